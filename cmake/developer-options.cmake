@@ -1,0 +1,25 @@
+# Warnings and sanitizers, for the project's own targets alone.
+option(PVANALYZE_WERROR "Make warnings errors" OFF)
+option(PVANALYZE_FUZZ "Build the libFuzzer target (needs clang)" OFF)
+set(PVANALYZE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor -Wold-style-cast
+                    -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # GCC 12 sees an overlap in every `"text" + std::string`.
+endif()
+if(PVANALYZE_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+# A fused multiply-add rounds differently, and results must be the same on every processor.
+add_compile_options(-ffp-contract=off)
+
+if(PVANALYZE_SANITIZE)
+  add_compile_options(-fsanitize=${PVANALYZE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${PVANALYZE_SANITIZE})
+endif()
+if(PVANALYZE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()

@@ -1,0 +1,125 @@
+// Carries the events of one pass to the analyzers that subscribed to them.
+//
+// Subscribers are asked once for each event type, never for each event. The source learns from that which
+// events nobody wants, and drops them as it decodes their headers.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "pvanalyze/trace/event.h"
+#include "pvanalyze/trace/stack_table.h"
+
+namespace pvanalyze {
+
+// Each level includes the ones before it.
+enum class Delivery : uint8_t {
+  none,
+  // One event may stand for `count` of its type and process that lie close together. It is the earliest.
+  counted,
+  each,
+  with_stack,
+};
+
+enum class Scope : uint8_t {
+  window,       // the events in the dispatcher's window; the source may then skip the rest of the trace
+  whole_trace,  // for analyses whose answer depends on what came before or after
+};
+
+struct Interest {
+  Delivery delivery = Delivery::none;
+  Scope scope = Scope::window;
+};
+
+class Dispatcher {
+ public:
+  using Handler = std::function<void(const Event&)>;
+
+  struct Subscription {
+    Handler handler;
+    Interest interest{Delivery::each};
+  };
+
+  using Subscriber = std::function<std::optional<Subscription>(const EventType&)>;
+
+  explicit Dispatcher(Window window = {}) : window_(window) {}
+  Dispatcher(const Dispatcher&) = delete;
+  Dispatcher& operator=(const Dispatcher&) = delete;
+
+  // For analyzers, before the pass.
+
+  void subscribe(Subscriber subscriber) { subscribers_.push_back(std::move(subscriber)); }
+
+  // Calls `handler(event, view)` for the events that View stands for. `View::reader_for(type)` gives nothing
+  // for other types, and else a function that fills a View from a payload, or fails if that is too short.
+  template <class View, class Function>
+  void on(Function handler, Interest interest = {Delivery::each}) {
+    subscribe([this, handler, interest](const EventType& type) -> std::optional<Subscription> {
+      auto reader = View::reader_for(type);
+      if (!reader) return std::nullopt;
+      auto decode = [this, handler, read = std::move(*reader)](const Event& event) mutable {
+        View view{};
+        if (read(event.payload, view)) {
+          handler(event, view);
+        } else {
+          note_short_payload();
+        }
+      };
+      return Subscription{std::move(decode), interest};
+    });
+  }
+
+  // No counted event will stand for events on both sides of a border: the tick at which a new stretch
+  // begins. The window's ends are borders without being asked for.
+  void add_count_border(Ticks ticks) { count_borders_.push_back(ticks); }
+
+  void keep_only(std::set<ProcessId> processes) { processes_ = std::move(processes); }
+
+  // For analyzers, during and after the pass.
+
+  void stop() { stopped_ = true; }
+  void note_short_payload() { short_payload_ = true; }
+  const Window& window() const { return window_; }
+  const StackTable& stacks() const { return stacks_; }
+
+  // For event sources.
+
+  const EventType& define(EventType type);
+  Interest interest(const EventType& type) const { return routes_[type.index].interest; }
+  std::vector<Ticks> count_borders(const Clock& clock) const;
+  StackTable& stacks() { return stacks_; }
+  bool stopped() const { return stopped_; }
+  uint64_t short_payloads() const { return short_payloads_; }
+
+  void dispatch(const Event& event) {
+    if (stopped_ || (processes_ && !processes_->contains(event.process))) return;
+    const bool inside = window_.contains(event.time_ms);
+    for (const Subscription& subscription : routes_[event.type->index].subscriptions) {
+      if (inside || subscription.interest.scope == Scope::whole_trace) subscription.handler(event);
+    }
+    if (short_payload_) ++short_payloads_;
+    short_payload_ = false;
+  }
+
+ private:
+  struct Route {
+    Interest interest;
+    std::vector<Subscription> subscriptions;
+  };
+
+  Window window_;
+  std::optional<std::set<ProcessId>> processes_;
+  std::vector<Subscriber> subscribers_;
+  std::vector<Ticks> count_borders_;
+  std::deque<EventType> types_;
+  std::vector<Route> routes_;  // by type index
+  StackTable stacks_;
+  uint64_t short_payloads_ = 0;
+  bool short_payload_ = false;
+  bool stopped_ = false;
+};
+
+}  // namespace pvanalyze

@@ -1,0 +1,81 @@
+#include "pvanalyze/analysis/event_census.h"
+
+#include <algorithm>
+
+#include "pvanalyze/base/ranking.h"
+
+namespace pvanalyze {
+
+size_t NameTally::slot_for(const EventType& type, const clr::Description& description) {
+  const size_t slot = slots_.intern(type.provider + '\0' + description.name);
+  if (slot == rows_.size()) rows_.push_back({type.provider, description.name, 0});
+  return slot;
+}
+
+std::vector<EventCount> NameTally::by_name() const {
+  std::vector<EventCount> rows;
+  rows.reserve(order_.size());
+  for (const size_t slot : order_) rows.push_back(rows_[slot]);
+  rank_by(rows, &EventCount::count);
+  return rows;
+}
+
+std::vector<EventCount> NameTally::by_provider() const {
+  OrderedMap<std::string, uint64_t> counts;
+  for (const size_t slot : order_) counts[rows_[slot].provider] += rows_[slot].count;
+  std::vector<EventCount> rows;
+  for (const auto& [provider, count] : counts) rows.push_back({provider, {}, count});
+  rank_by(rows, &EventCount::count);
+  return rows;
+}
+
+EventCensus::EventCensus(Dispatcher& events, NameTest wanted) : wanted_(std::move(wanted)) {
+  events.subscribe([this](const EventType& type) { return subscription_for(type); });
+}
+
+void EventCensus::count_over_time(Dispatcher& events, const Clock& clock, Buckets buckets) {
+  buckets_ = buckets;
+  by_bucket_.resize(buckets.count);
+  for (uint32_t bucket = 1; bucket < buckets.count; ++bucket) {
+    events.add_count_border(clock.first_tick_where([&](double time_ms) { return buckets.of(time_ms) >= bucket; }));
+  }
+}
+
+std::optional<Dispatcher::Subscription> EventCensus::subscription_for(const EventType& type) {
+  clr::Describer describer(type);
+  std::vector<std::optional<size_t>> slots;
+  for (const clr::Description& description : describer.descriptions()) {
+    slots.emplace_back();
+    if (!wanted_ || wanted_(type, description)) slots.back() = names_.slot_for(type, description);
+  }
+  if (std::none_of(slots.begin(), slots.end(), [](auto slot) { return slot.has_value(); })) return std::nullopt;
+
+  const Interest interest{describer.depends_on_payload() ? Delivery::each : Delivery::counted};
+  auto handler = [this, describer = std::move(describer), slots, seen = false](const Event& event) mutable {
+    if (!std::exchange(seen, true)) seen_types_.push_back(event.type);
+    processes_[event.process] = true;
+    const std::optional<clr::Describer::Look> look = describer.look(event.payload);
+    if (look && slots[look->description]) add(event, *slots[look->description]);
+  };
+  return Dispatcher::Subscription{std::move(handler), interest};
+}
+
+void EventCensus::add(const Event& event, size_t slot) {
+  if (total_ == 0) span_.from_ms = event.time_ms;
+  span_.to_ms = event.time_ms;
+  total_ += event.count;
+  names_.add(slot, event.count);
+  by_bucket_[buckets_.of(event.time_ms)] += event.count;
+}
+
+std::vector<ProcessId> EventCensus::processes() const {
+  std::vector<ProcessId> ids;
+  for (const auto& entry : processes_) ids.push_back(entry.first);
+  return ids;
+}
+
+bool EventCensus::has_seen(const TypeTest& test) const {
+  return std::any_of(seen_types_.begin(), seen_types_.end(), [&](const EventType* type) { return test(*type); });
+}
+
+}  // namespace pvanalyze

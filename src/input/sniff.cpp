@@ -1,0 +1,109 @@
+#include "sniff.h"
+
+#include <algorithm>
+#include <array>
+#include <string>
+
+#include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/text.h"
+
+namespace pvanalyze::input {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::string_view nettrace_start = "Nettrace";
+constexpr std::string_view serializer_start = "\x14\0\0\0!FastSerialization.1"sv;
+
+bool holds(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+// Heap dumps and PerfView's ETLX files use the same serializer as netperf; the first object tells them apart.
+bool is_netperf(std::string_view start) {
+  if (!start.starts_with(serializer_start)) return false;
+  const std::string_view first_object = start.substr(serializer_start.size(), 96);
+  return holds(first_object, "\x05\0\0\0Trace"sv) || holds(first_object, "EventPipeFile") ||
+         first_object.size() < 24;
+}
+
+bool is_text(std::string_view start) {
+  return std::all_of(start.begin(), start.end(), [](char letter) {
+    return static_cast<uint8_t>(letter) >= ' ' || holds("\t\r\n\x1b", {&letter, 1});
+  });
+}
+
+// An ETL file has no signature. Its first buffer begins with its own size and holds a system header.
+bool is_etl(std::string_view start) {
+  constexpr size_t first_event = 0x48;
+  if (start.size() < first_event + 4) return false;
+  const uint32_t buffer_size = ByteReader(as_bytes(start)).u32();
+  const std::string_view marker = start.substr(first_event + 2, 2);
+  return buffer_size != 0 && buffer_size % 1024 == 0 && (marker == "\x01\xC0" || marker == "\x02\xC0");
+}
+
+bool is_mangled_into_utf16(std::string_view start) {
+  return holds(start.substr(0, 20), "N\0e\0t\0t\0r\0a\0c\0e"sv) || holds(start.substr(0, 32), "!\0F\0a\0s\0t\0"sv);
+}
+
+bool is_other_archive(std::string_view start) {
+  constexpr std::array signatures = {"\xFD\x37zXZ"sv, "BZh"sv, "\x28\xB5\x2F\xFD"sv, "7z\xBC\xAF"sv, "Rar!"sv};
+  constexpr size_t tar_signature_at = 257;
+  return start.find("ustar", tar_signature_at) == tar_signature_at ||
+         std::any_of(signatures.begin(), signatures.end(), [&](auto magic) { return start.starts_with(magic); });
+}
+
+std::string_view what_it_is(std::string_view start) {
+  if (start.empty()) {
+    return "it is empty; the recording or the copy failed before anything was written, so make it again";
+  }
+  if (nettrace_start.starts_with(start)) return "it is truncated within its header, so it holds no events";
+  if (is_mangled_into_utf16(start)) {
+    return "it is a trace that was turned into UTF-16 text, as a PowerShell '>' redirect does, which loses "
+           "bytes for good; copy it again as binary (kubectl cp, or the redirect of cmd or PowerShell 7.4)";
+  }
+  if (start.starts_with("version https://git-lfs")) {
+    return "it is a Git LFS pointer, not the trace itself; run 'git lfs pull' to fetch the trace";
+  }
+  if (start.starts_with(serializer_start) && holds(start, "TraceLog")) {
+    return "it is an ETLX cache file; give the .nettrace file that it was made from";
+  }
+  if (start.starts_with(serializer_start)) {
+    return "it is a gcdump (a heap snapshot), not a trace; open it with 'dotnet-gcdump report' or PerfView";
+  }
+  if (is_etl(start)) {
+    return "it is a Windows ETL trace, which pvanalyze does not read; open it with PerfView, or record a "
+           ".nettrace file with 'dotnet-trace collect'";
+  }
+  if (is_other_archive(start)) return "it is an archive other than gzip or zip; unpack it first";
+  if (!is_text(start)) {
+    return "it is not a .nettrace file, nor a gzip or zip of one; record one with 'dotnet-trace collect'";
+  }
+  const bool is_json = trim(start).starts_with('{') || trim(start).starts_with('[');
+  if (is_json && (holds(start, "speedscope") || holds(start, "\"activeProfileIndex\""))) {
+    return "it is a SpeedScope JSON export; open it at https://www.speedscope.app, or give the .nettrace file "
+           "that it was made from";
+  }
+  return is_json ? "it is JSON text, not a trace; give the .nettrace file that 'dotnet-trace collect' wrote"
+                 : "it is plain text, not a trace; give the .nettrace file that 'dotnet-trace collect' wrote";
+}
+
+}  // namespace
+
+Kind kind_of(Bytes start) {
+  const std::string_view chars = as_chars(start);
+  // A binary header has zeros, which tells it from a text that happens to begin with the same word.
+  if (chars.starts_with(nettrace_start) && (chars.size() < 12 || holds(chars.substr(0, 12), "\0"sv))) {
+    return Kind::trace;
+  }
+  if (is_netperf(chars)) return Kind::trace;
+  if (chars.starts_with("\x1F\x8B")) return Kind::gzip;
+  if (chars.starts_with("PK\x03\x04") || chars.starts_with("PK\x05\x06")) return Kind::zip;
+  return Kind::other;
+}
+
+void refuse_other(Bytes start) {
+  throw InputError(std::string(what_it_is(as_chars(start).substr(0, sniffed_bytes))));
+}
+
+}  // namespace pvanalyze::input

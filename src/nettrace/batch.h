@@ -1,0 +1,58 @@
+// Consecutive blocks, decoded together. Decoding reads only the blocks and what is constant, so any core
+// can do it. It keeps the events that someone wants, and of the others only their numbering.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "block_scanner.h"
+#include "pvanalyze/trace/event.h"
+#include "type_table.h"
+
+namespace pvanalyze::nettrace {
+
+// An event whose references to other blocks are still to be resolved.
+struct Record {
+  Event event;  // in version 6, its thread is as yet an index
+  uint32_t stack = 0;
+  uint32_t labels = 0;
+  uint32_t precedence = 0;  // among equal times: 0 for a sorted record, else 1 + the capture thread's rank
+  bool sorted = false;
+};
+
+// Records that one thread wrote one after another, with no number missing.
+struct CaptureRun {
+  uint64_t thread = 0;
+  uint32_t first_sequence = 0;
+  uint32_t last_sequence = 0;
+  size_t first_record = 0;  // its wanted records reach from here to those of the next run
+};
+
+struct DecodedBlock {
+  Block block;
+  bool skipped = false;  // it lies outside the window, and only its header was read
+  size_t runs_end = 0;   // it has the batch's runs and records from the previous block's ends to these
+  size_t records_end = 0;
+  Ticks last_ticks = earliest_ticks;
+  Ticks sorted_ticks = earliest_ticks;  // nothing after this block is earlier
+  uint64_t undefined_events = 0;
+};
+
+// What stays the same for a whole pass.
+struct DecodeSettings {
+  Dialect dialect = Dialect::v4;
+  Clock clock;
+  std::vector<Ticks> count_borders;  // sorted
+};
+
+struct Batch {
+  const DecodeSettings* settings = nullptr;
+  std::shared_ptr<const Routes> routes;
+  std::vector<DecodedBlock> blocks;
+  std::vector<CaptureRun> runs;
+  std::vector<Record> records;
+
+  void run();
+};
+
+}  // namespace pvanalyze::nettrace

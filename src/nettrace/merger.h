@@ -1,0 +1,46 @@
+// Takes decoded batches in file order, resolves what their records refer to, and dispatches them in time
+// order. All that depends on earlier blocks happens here, on one thread.
+#pragma once
+
+#include <memory>
+
+#include "batch.h"
+#include "capture_threads.h"
+#include "side_tables.h"
+#include "time_order.h"
+
+namespace pvanalyze::nettrace {
+
+// Whether a sequence point of version 6 ends the life of the metadata ids.
+bool forgets_metadata(const Block& block, Dialect dialect);
+
+class Merger {
+ public:
+  Merger(const FileHeader& header, TypeTable& types, Dispatcher& dispatcher);
+
+  // Blocks that end beyond `intact_size` are left out.
+  void merge(const std::shared_ptr<Batch>& batch, size_t intact_size);
+
+  // Dispatches what still waits. The report does not yet say whether the file is truncated.
+  PassReport finish();
+
+ private:
+  bool merge_other_block(const Block& block);
+  void merge_events(const std::shared_ptr<Batch>& batch, const DecodedBlock& decoded, size_t first_run);
+  void resolve(Record& record, uint32_t capture_rank);
+  bool read_sequence_point(Bytes block);
+  bool read_removed_threads(Bytes block);
+
+  bool is_v6_;
+  ProcessId process_;
+  TypeTable& types_;
+  Dispatcher& dispatcher_;
+  CaptureThreads capture_threads_;
+  RegionStacks stacks_;
+  ThreadTable threads_;
+  LabelLists labels_;
+  TimeOrder order_;
+  PassReport report_;
+};
+
+}  // namespace pvanalyze::nettrace

@@ -1,0 +1,86 @@
+// netperf, which .NET Core 2.1 wrote, has only event blocks. Their records are in time order, carry their own
+// stacks, and have the definitions among them. So one plain loop reads it.
+#include <algorithm>
+
+#include "block_scanner.h"
+#include "passes.h"
+#include "type_table.h"
+#include "wake.h"
+
+namespace pvanalyze::nettrace {
+namespace {
+
+struct NetperfRecord {
+  uint32_t metadata_id = 0;
+  uint32_t thread = 0;
+  Ticks ticks = 0;
+  Bytes payload;
+  Bytes stack;
+};
+
+// Nothing for a damaged block.
+std::optional<std::vector<NetperfRecord>> read_netperf_block(const Block& block) {
+  if (block.kind != BlockKind::events) return std::nullopt;
+  std::vector<NetperfRecord> records;
+  for (ByteReader reader(block.content); !reader.empty();) {
+    ByteReader fields(reader.bytes(reader.u32()));
+    NetperfRecord& record = records.emplace_back();
+    record.metadata_id = fields.u32();
+    record.thread = fields.u32();
+    record.ticks = fields.i64();
+    fields.skip(32);  // two activity ids
+    record.payload = fields.bytes(fields.u32());
+    record.stack = fields.bytes(fields.u32());
+    if (!fields.ok()) return std::nullopt;
+  }
+  return records;
+}
+
+void dispatch_record(const NetperfRecord& record, const Route& route, const TraceHeader& trace,
+                     Dispatcher& dispatcher) {
+  Event event;
+  event.type = route.type;
+  event.ticks = record.ticks;
+  event.time_ms = trace.clock.to_ms(record.ticks);
+  event.process = trace.process.value_or(ProcessId{0});
+  event.thread = static_cast<ThreadId>(record.thread);
+  event.payload = record.payload;
+  if (route.delivery == Delivery::with_stack) {
+    event.stack = dispatcher.stacks().intern(record.stack, trace.pointer_size);
+  }
+  dispatcher.dispatch(event);
+}
+
+}  // namespace
+
+PassReport read_netperf(const Storage& storage, const FileHeader& header, Dispatcher& dispatcher,
+                        const ReadOptions& options) {
+  Wake wake(storage, options);
+  TypeTable types(header, dispatcher);
+  BlockScanner scanner(storage.bytes(), header);
+  PassReport report;
+  while (!dispatcher.stopped()) {
+    const std::optional<Block> block = scanner.next();
+    if (!block) break;
+    const std::optional<std::vector<NetperfRecord>> records = read_netperf_block(*block);
+    if (!records) {
+      ++report.damage.damaged_blocks;
+      continue;
+    }
+    for (const NetperfRecord& record : *records) {
+      if (record.metadata_id == 0) {
+        types.add_definition(record.payload);  // A bad one shows as undefined events.
+        continue;
+      }
+      report.last_ticks = std::max(report.last_ticks, record.ticks);
+      const Route& route = types.routes().find(record.metadata_id);
+      if (route.type == nullptr) ++report.damage.undefined_events;
+      if (route.delivery != Delivery::none) dispatch_record(record, route, header.trace, dispatcher);
+    }
+    wake.advance_to(block->end);
+  }
+  report.damage.truncated = scanner.truncated();
+  return report;
+}
+
+}  // namespace pvanalyze::nettrace

@@ -1,0 +1,139 @@
+// Walks the records of an event block, or of a metadata block before version 6. Every pass spends most of
+// its time here, so it is all inline.
+#pragma once
+
+#include <optional>
+
+#include "file_header.h"
+
+namespace pvanalyze::nettrace {
+
+struct TickRange {
+  Ticks first = 0;
+  Ticks last = 0;
+};
+
+// A compressed header says only what changed, so every member carries over from record to record.
+struct RecordHeader {
+  uint32_t metadata_id = 0;
+  uint32_t sequence = 0;
+  uint64_t capture_thread = 0;  // wrote the record; `thread` is the one it is about
+  uint64_t thread = 0;
+  uint32_t stack = 0;
+  uint32_t labels = 0;
+  Ticks ticks = 0;
+  uint32_t payload_size = 0;
+  bool sorted = false;   // no later record of the file is earlier
+  bool renumbered = false;  // the capture thread or the sequence may not be the expected one
+};
+
+class RecordCursor {
+ public:
+  RecordCursor(Bytes block, Dialect dialect) : reader_(block), is_v6_(dialect == Dialect::v6) {
+    const uint16_t header_size = reader_.u16();
+    compressed_ = (reader_.u16() & 1) != 0;
+    declared_.first = reader_.i64();
+    declared_.last = reader_.i64();
+    constexpr size_t size_read = 20;
+    if (header_size < size_read) reader_.fail();
+    reader_.skip(header_size - size_read);
+  }
+
+  // The bounds that the block gives for its timestamps. Some writers leave them zero.
+  std::optional<TickRange> declared_range() const {
+    if (!reader_.ok() || declared_.last == 0 || declared_.first > declared_.last) return std::nullopt;
+    return declared_;
+  }
+
+  // False at the end of the block, or where it stops making sense; `ok` tells which.
+  [[gnu::always_inline]] bool next() {
+    if (reader_.empty()) return false;
+    if (compressed_) [[likely]] {
+      read_compressed();
+    } else {
+      read_plain();
+    }
+    return reader_.ok();
+  }
+
+  bool ok() const { return reader_.ok(); }
+  const RecordHeader& header() const { return header_; }
+  Bytes payload() const { return payload_; }
+
+ private:
+  enum Flag : uint8_t {
+    has_metadata_id = 0x01,
+    has_sequence = 0x02,
+    has_thread = 0x04,
+    has_stack = 0x08,
+    has_activity = 0x10,  // a label list in version 6
+    has_related_activity = 0x20,
+    is_sorted = 0x40,
+    has_payload_size = 0x80,
+  };
+
+  static constexpr size_t guid_size = 16;
+
+  uint32_t varuint32() { return static_cast<uint32_t>(reader_.varuint()); }
+
+  [[gnu::always_inline]] void read_compressed() {
+    const uint8_t flags = reader_.u8();
+    if ((flags & has_metadata_id) != 0) header_.metadata_id = varuint32();
+    header_.renumbered = (flags & has_sequence) != 0;
+    if (header_.renumbered) {
+      header_.sequence += varuint32();
+      header_.capture_thread = reader_.varuint();
+      reader_.varuint();  // the processor
+    }
+    ++header_.sequence;
+    if ((flags & has_thread) != 0) header_.thread = reader_.varuint();
+    if ((flags & has_stack) != 0) header_.stack = varuint32();
+    // The delta wraps: time steps back when the capture thread changes.
+    header_.ticks = static_cast<Ticks>(static_cast<uint64_t>(header_.ticks) + reader_.varuint());
+    if ((flags & has_activity) != 0) {
+      if (is_v6_) {
+        header_.labels = varuint32();
+      } else {
+        reader_.skip(guid_size);
+      }
+    }
+    if ((flags & has_related_activity) != 0 && !is_v6_) reader_.skip(guid_size);
+    header_.sorted = (flags & is_sorted) != 0;
+    if ((flags & has_payload_size) != 0) header_.payload_size = varuint32();
+    payload_ = reader_.bytes(header_.payload_size);
+  }
+
+  [[gnu::always_inline]] void read_plain() {
+    const uint32_t size = reader_.u32();
+    ByteReader record(reader_.bytes(size));
+    const uint32_t id_and_flag = record.u32();
+    header_.metadata_id = id_and_flag & 0x7FFFFFFF;
+    // The format's description and its reference reader disagree on what the top bit means. Promising no
+    // order is right under both.
+    header_.sorted = false;
+    header_.renumbered = true;
+    header_.sequence = record.u32();
+    header_.thread = record.u64();
+    header_.capture_thread = record.u64();
+    record.skip(4);  // the processor
+    header_.stack = record.u32();
+    header_.ticks = record.i64();
+    if (is_v6_) {
+      header_.labels = record.u32();
+    } else {
+      record.skip(2 * guid_size);
+    }
+    payload_ = record.bytes(record.u32());
+    if (!is_v6_) reader_.skip(std::min<size_t>((4 - size % 4) % 4, reader_.remaining()));
+    if (!record.ok()) reader_.fail();
+  }
+
+  ByteReader reader_;
+  bool is_v6_;
+  bool compressed_ = false;
+  TickRange declared_;
+  RecordHeader header_;
+  Bytes payload_;
+};
+
+}  // namespace pvanalyze::nettrace

@@ -1,0 +1,121 @@
+#include "side_tables.h"
+
+namespace pvanalyze::nettrace {
+namespace {
+
+void skip_text(ByteReader& reader) {
+  reader.skip(reader.varuint());
+}
+
+// Entries have no sizes, so an unknown kind hides the rest of its row.
+void read_thread_entries(ByteReader& row, ThreadKey& key) {
+  while (!row.empty()) {
+    switch (row.u8()) {
+      case 4: skip_text(row); [[fallthrough]];  // a key, then its value
+      case 1: skip_text(row); break;            // the name
+      case 2: key.process = static_cast<ProcessId>(row.varuint()); break;
+      case 3: key.thread = static_cast<ThreadId>(row.varuint()); break;
+      default: return;
+    }
+  }
+}
+
+// False for an unknown kind.
+bool skip_label(ByteReader& reader, unsigned kind) {
+  switch (kind) {
+    case 1:                          // an activity
+    case 2:                          // a related activity
+    case 3: reader.skip(16); break;  // a trace id
+    case 4:                          // a span id
+    case 8: reader.skip(8); break;   // keywords
+    case 5:                          // a key and a text
+      skip_text(reader);
+      skip_text(reader);
+      break;
+    case 6:  // a key and a number
+      skip_text(reader);
+      reader.varuint();
+      break;
+    case 7:                         // an opcode
+    case 9: reader.skip(1); break;  // a level
+    default: return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+void RegionStacks::forget() {
+  unread_.clear();
+  stacks_ = decltype(stacks_)();
+}
+
+StackId RegionStacks::resolve(uint32_t id) {
+  for (const Bytes block : unread_) {
+    if (!read_block(block)) ++damaged_blocks_;
+  }
+  unread_.clear();
+
+  if (!stacks_.contains(id)) return StackId::none;
+  Entry& entry = stacks_[id];
+  if (!entry.interned) entry.interned = table_.intern(entry.addresses, pointer_size_);
+  return *entry.interned;
+}
+
+bool RegionStacks::read_block(Bytes block) {
+  ByteReader reader(block);
+  uint32_t id = reader.u32();
+  for (size_t count = reader.backed_count(reader.u32(), 4); count > 0; --count) {
+    const Bytes addresses = reader.bytes(reader.u32());
+    if (!reader.ok() || addresses.size() % pointer_size_ != 0) return false;
+    stacks_[id++] = {addresses, std::nullopt};
+  }
+  return reader.ok();
+}
+
+bool ThreadTable::add_block(Bytes block) {
+  ByteReader reader(block);
+  while (!reader.empty()) {
+    ByteReader row(reader.bytes(reader.u16()));
+    const uint64_t index = row.varuint();
+    ThreadKey key = unknown_;
+    read_thread_entries(row, key);
+    if (!row.ok()) return false;
+    threads_[index] = key;
+  }
+  return true;
+}
+
+ThreadKey ThreadTable::resolve(uint64_t index) const {
+  const auto found = threads_.find(index);
+  return found == threads_.end() ? unknown_ : found->second;
+}
+
+bool LabelLists::add_block(Bytes block) {
+  constexpr unsigned version_label = 10;
+  constexpr unsigned ends_list = 0x80;
+  ByteReader reader(block);
+  uint32_t id = reader.u32();
+  for (size_t lists = reader.backed_count(reader.u32(), 2); lists > 0 && reader.ok();) {
+    const unsigned head = reader.u8();
+    const unsigned kind = head & ~ends_list;
+    if (kind == version_label) {
+      versions_[id] = reader.u8();
+    } else if (!skip_label(reader, kind)) {
+      break;  // Labels have no sizes, so one from a later version hides the rest.
+    }
+    if ((head & ends_list) != 0) {
+      ++id;
+      --lists;
+    }
+  }
+  return reader.ok();
+}
+
+std::optional<uint8_t> LabelLists::version(uint32_t list) const {
+  const auto found = versions_.find(list);
+  if (found == versions_.end()) return std::nullopt;
+  return found->second;
+}
+
+}  // namespace pvanalyze::nettrace

@@ -1,0 +1,69 @@
+// The blocks that events refer to by number: stacks, and in version 6 threads and label lists. The numbers
+// are given out again after a sequence point, so they are resolved in file order, before any sorting.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "file_header.h"
+#include "pvanalyze/base/hash.h"
+#include "pvanalyze/trace/stack_table.h"
+
+namespace pvanalyze::nettrace {
+
+// Reads its blocks only when a stack is asked for, and interns only those asked for.
+class RegionStacks {
+ public:
+  RegionStacks(StackTable& table, uint8_t pointer_size) : table_(table), pointer_size_(pointer_size) {}
+
+  void add_block(Bytes block) { unread_.push_back(block); }
+  void forget();
+
+  // An unknown id is no stack.
+  StackId resolve(uint32_t id);
+
+  uint64_t damaged_blocks() const { return damaged_blocks_; }
+
+ private:
+  struct Entry {
+    Bytes addresses;
+    std::optional<StackId> interned;
+  };
+
+  bool read_block(Bytes block);
+
+  StackTable& table_;
+  uint8_t pointer_size_;
+  std::vector<Bytes> unread_;
+  HashMap<uint32_t, Entry> stacks_;
+  uint64_t damaged_blocks_ = 0;
+};
+
+class ThreadTable {
+ public:
+  explicit ThreadTable(ProcessId default_process) : unknown_{default_process, ThreadId{-1}} {}
+
+  // False for damage.
+  bool add_block(Bytes block);
+  void remove(uint64_t index) { threads_.erase(index); }
+  void forget() { threads_ = decltype(threads_)(); }
+  ThreadKey resolve(uint64_t index) const;
+
+ private:
+  ThreadKey unknown_;
+  HashMap<uint64_t, ThreadKey> threads_;
+};
+
+// Of all that a label list can hold, only an event's version changes an answer.
+class LabelLists {
+ public:
+  // False for damage.
+  bool add_block(Bytes block);
+  void forget() { versions_ = decltype(versions_)(); }
+  std::optional<uint8_t> version(uint32_t list) const;
+
+ private:
+  HashMap<uint32_t, uint8_t> versions_;
+};
+
+}  // namespace pvanalyze::nettrace

@@ -1,0 +1,75 @@
+// From the metadata ids of a file to event types, and to who wants them.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "file_header.h"
+#include "pvanalyze/base/hash.h"
+#include "pvanalyze/trace/dispatcher.h"
+
+namespace pvanalyze::nettrace {
+
+struct Route {
+  const EventType* type = nullptr;  // null for an id that was never defined
+  Delivery delivery = Delivery::none;
+  uint32_t slot = 0;  // numbers the routes of one table from 0
+};
+
+class Routes {
+ public:
+  const Route& find(uint32_t metadata_id) const {
+    if (metadata_id < dense_.size()) [[likely]] {
+      return dense_[metadata_id];
+    }
+    return find_sparse(metadata_id);
+  }
+
+  void add(uint32_t metadata_id, const EventType& type, Delivery delivery);
+  uint32_t size() const { return size_; }
+
+ private:
+  const Route& find_sparse(uint32_t metadata_id) const;
+
+  std::vector<Route> dense_;  // Writers number their types from 1.
+  HashMap<uint32_t, Route> sparse_;
+  uint32_t size_ = 0;
+};
+
+class TypeTable {
+ public:
+  TypeTable(const FileHeader& header, Dispatcher& dispatcher) : header_(header), dispatcher_(dispatcher) {}
+
+  // Each is false for damage, and keeps the definitions that were sound.
+  bool add_block(Bytes block);
+  bool add_definition(Bytes definition);
+
+  // Version 6 may give out the ids anew after a sequence point.
+  void forget();
+
+  // Version 6 may give one event another version than its type's.
+  const EventType& with_version(const EventType& type, uint32_t version);
+
+  const Routes& routes() const { return routes_; }
+
+  // The routes as they are now, for other threads to read.
+  std::shared_ptr<const Routes> snapshot();
+
+  // Whether someone wants a type so far defined even outside the window.
+  bool needs_whole_trace() const { return needs_whole_trace_; }
+
+ private:
+  const EventType* type_for(ByteReader definition);
+
+  const FileHeader& header_;
+  Dispatcher& dispatcher_;
+  Routes routes_;
+  std::shared_ptr<const Routes> snapshot_;
+  HashMap<std::string_view, const EventType*> by_definition_;
+  std::map<std::pair<uint32_t, uint32_t>, const EventType*> variants_;
+  bool needs_whole_trace_ = false;
+};
+
+}  // namespace pvanalyze::nettrace

@@ -1,0 +1,64 @@
+#include "pvanalyze/profile/call_tree.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "pvanalyze/profile/flat_views.h"
+
+namespace pvanalyze {
+namespace {
+
+// A node whose children are still to be made, from the stacks that pass through it.
+struct Opening {
+  size_t node;
+  size_t depth;
+  std::span<WeightedStack> stacks;
+};
+
+struct Child {
+  CallTree::Node node;
+  std::span<WeightedStack> deeper_stacks;
+};
+
+// The stacks are in lexical order, so those with the same next frame lie together, the one that ends first.
+std::vector<Child> children_of(const Opening& opening) {
+  std::vector<Child> children;
+  for (WeightedStack& stack : opening.stacks) {
+    const FrameId frame = (*stack.frames)[opening.depth];
+    if (children.empty() || children.back().node.frame != frame) children.emplace_back().node.frame = frame;
+    Child& child = children.back();
+    child.node.inclusive += stack.weight;
+    if (stack.frames->size() == opening.depth + 1) {
+      child.node.exclusive += stack.weight;
+    } else {
+      child.deeper_stacks = {&stack - child.deeper_stacks.size(), child.deeper_stacks.size() + 1};
+    }
+  }
+  return children;
+}
+
+}  // namespace
+
+CallTree::CallTree(const Profile& profile, size_t levels) : nodes_(1) {
+  std::vector<WeightedStack> stacks = top_stacks(profile);
+  std::sort(stacks.begin(), stacks.end(), [](const auto& a, const auto& b) { return *a.frames < *b.frames; });
+  nodes_.front().inclusive = profile.total();
+
+  for (std::vector<Opening> openings{{0, 0, stacks}}; !openings.empty();) {
+    const Opening opening = openings.back();
+    openings.pop_back();
+    std::vector<Child> children = children_of(opening);
+    std::sort(children.begin(), children.end(), [&profile](const Child& a, const Child& b) {
+      return std::tie(b.node.inclusive.amount, profile.name(a.node.frame)) <
+             std::tie(a.node.inclusive.amount, profile.name(b.node.frame));
+    });
+    nodes_[opening.node].first_child = static_cast<uint32_t>(nodes_.size());
+    nodes_[opening.node].child_count = static_cast<uint32_t>(children.size());
+    for (const Child& child : children) {
+      if (opening.depth + 1 < levels) openings.push_back({nodes_.size(), opening.depth + 1, child.deeper_stacks});
+      nodes_.push_back(child.node);
+    }
+  }
+}
+
+}  // namespace pvanalyze

@@ -1,0 +1,78 @@
+#include "pvanalyze/profile/flat_views.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "pvanalyze/base/ranking.h"
+
+namespace pvanalyze {
+namespace {
+
+class FrameTally {
+ public:
+  explicit FrameTally(const Profile& profile)
+      : profile_(profile), totals_(profile.frame_count()), last_stacks_(profile.frame_count()) {}
+
+  // `stack` tells one stack from the next, and is not 0.
+  void add(FrameId frame, size_t stack, const Weight& weight, bool is_exclusive) {
+    FrameTotals& totals = totals_[index_of(frame)];
+    totals.frame = frame;
+    if (std::exchange(last_stacks_[index_of(frame)], stack) != stack) totals.inclusive += weight;
+    if (is_exclusive) totals.exclusive += weight;
+  }
+
+  std::vector<FrameTotals> ranked(Ranking ranking) && {
+    std::erase_if(totals_, [](const FrameTotals& totals) { return totals.inclusive.samples == 0; });
+    const auto key = [&](const FrameTotals& totals) {
+      const bool by_exclusive = ranking == Ranking::exclusive;
+      return std::tuple(-(by_exclusive ? totals.exclusive : totals.inclusive).amount,
+                        -(by_exclusive ? totals.inclusive : totals.exclusive).amount,
+                        std::string_view(profile_.name(totals.frame)));
+    };
+    sort_by(totals_, key);
+    return std::move(totals_);
+  }
+
+ private:
+  const Profile& profile_;
+  std::vector<FrameTotals> totals_;
+  std::vector<size_t> last_stacks_;
+};
+
+}  // namespace
+
+std::vector<FrameTotals> top_frames(const Profile& profile, Ranking ranking) {
+  FrameTally tally(profile);
+  size_t stack = 0;
+  profile.for_each_stack([&](const std::vector<FrameId>& frames, const Weight& weight) {
+    ++stack;
+    for (const FrameId& frame : frames) tally.add(frame, stack, weight, &frame == &frames.back());
+  });
+  return std::move(tally).ranked(ranking);
+}
+
+Neighbours neighbours_of(const Profile& profile, FrameId focus) {
+  FrameTally callers(profile);
+  FrameTally callees(profile);
+  size_t stack = 0;
+  profile.for_each_stack([&](const std::vector<FrameId>& frames, const Weight& weight) {
+    ++stack;
+    for (size_t at = 0; at < frames.size(); ++at) {
+      if (frames[at] != focus) continue;
+      if (at > 0) callers.add(frames[at - 1], stack, weight, at + 1 == frames.size());
+      if (at + 1 < frames.size()) callees.add(frames[at + 1], stack, weight, at + 2 == frames.size());
+    }
+  });
+  return {std::move(callers).ranked(Ranking::inclusive), std::move(callees).ranked(Ranking::inclusive)};
+}
+
+std::vector<WeightedStack> top_stacks(const Profile& profile) {
+  std::vector<WeightedStack> stacks;
+  profile.for_each_stack([&](const std::vector<FrameId>& frames, const Weight& weight) {
+    stacks.push_back({&frames, weight});
+  });
+  rank_by(stacks, [](const WeightedStack& stack) { return stack.weight.amount; });
+  return stacks;
+}
+
+}  // namespace pvanalyze

@@ -1,0 +1,34 @@
+#include "pvanalyze/trace/dispatcher.h"
+
+#include <algorithm>
+
+#include "pvanalyze/base/limits.h"
+
+namespace pvanalyze {
+
+const EventType& Dispatcher::define(EventType type) {
+  if (types_.size() == limits::event_types) limits::refuse("the number of event types", limits::event_types);
+  type.index = static_cast<uint32_t>(types_.size());
+  const EventType& defined = types_.emplace_back(std::move(type));
+
+  Route route;
+  for (const Subscriber& subscriber : subscribers_) {
+    std::optional<Subscription> subscription = subscriber(defined);
+    if (!subscription) continue;
+    route.interest.delivery = std::max(route.interest.delivery, subscription->interest.delivery);
+    route.interest.scope = std::max(route.interest.scope, subscription->interest.scope);
+    route.subscriptions.push_back(std::move(*subscription));
+  }
+  routes_.push_back(std::move(route));
+  return defined;
+}
+
+std::vector<Ticks> Dispatcher::count_borders(const Clock& clock) const {
+  std::vector<Ticks> borders = count_borders_;
+  borders.push_back(clock.first_tick_where([this](double time_ms) { return time_ms >= window_.from_ms; }));
+  borders.push_back(clock.first_tick_where([this](double time_ms) { return time_ms > window_.to_ms; }));
+  std::sort(borders.begin(), borders.end());
+  return borders;
+}
+
+}  // namespace pvanalyze
