@@ -26,7 +26,7 @@ std::optional<ManagedSymbol> parse_managed_symbol(std::string_view symbol) {
 }  // namespace
 
 CodeMap::CodeMap(Dispatcher& events) : modules_(events) {
-  names_.intern("?!?");
+  names_.intern(unnamed_frame);
   events.on<clr::MethodLoaded>(
       [this](const Event& event, const clr::MethodLoaded& method) {
         if (method.code.flags.is_jitted()) load(spaces_[event.process], method.code, event.time_ms);

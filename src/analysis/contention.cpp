@@ -8,6 +8,14 @@
 namespace pvanalyze {
 namespace {
 
+struct LockKey {
+  ProcessId process;
+  uint64_t id;
+
+  bool operator==(const LockKey&) const = default;
+  size_t hash() const { return hash_of(process, id); }
+};
+
 template <class Id>
 std::optional<Id> unless_zero(std::optional<Id> id) {
   return id == Id{} ? std::nullopt : id;
@@ -76,7 +84,7 @@ std::vector<OriginWeight> Contention::weights() const {
 }
 
 // `key_of(group, method)` says which row a group belongs in, or is nothing to leave it out.
-template <class KeyOf>
+template <class Key, class KeyOf>
 std::vector<WaitRow> Contention::rows_by(KeyOf key_of) const {
   struct Sums {
     WaitRow row;
@@ -85,13 +93,13 @@ std::vector<WaitRow> Contention::rows_by(KeyOf key_of) const {
   };
   ProfileBuilder builder(sites_.code(), Unit::milliseconds, Machinery::lock_taking);
   const Profile& profile = builder.profile();
-  OrderedMap<WaitGroup, Sums> sums_by_key;
+  OrderedMap<Key, Sums> sums_by_key;
   for (const auto& [group, totals] : groups_) {
     const FrameId method = profile.frames(builder.path_of(sites_, group.origin).value()).back();
-    const std::optional<WaitGroup> key = key_of(group, method);
+    const std::optional<Key> key = key_of(group, method);
     if (!key) continue;
     Sums& sums = sums_by_key[*key];
-    sums.row.lock_id = key->lock_id;
+    if constexpr (std::is_same_v<Key, LockKey>) sums.row.lock_id = key->id;
     sums.row.totals += totals;
     sums.row.origins.push_back({group.origin, {totals.total_ms, totals.count}});
     sums.methods[method] += totals;
@@ -108,15 +116,13 @@ std::vector<WaitRow> Contention::rows_by(KeyOf key_of) const {
 }
 
 std::vector<WaitRow> Contention::by_method() const {
-  return rows_by([](const WaitGroup& /*group*/, FrameId method) {
-    return WaitGroup{{{}, static_cast<SiteId>(method)}, std::nullopt, std::nullopt};
-  });
+  return rows_by<FrameId>([](const WaitGroup& /*group*/, FrameId method) { return method; });
 }
 
 std::vector<WaitRow> Contention::by_lock() const {
-  return rows_by([](const WaitGroup& group, FrameId /*method*/) -> std::optional<WaitGroup> {
+  return rows_by<LockKey>([](const WaitGroup& group, FrameId /*method*/) -> std::optional<LockKey> {
     if (!group.lock_id) return std::nullopt;
-    return WaitGroup{{{group.origin.thread.process, {}}, {}}, group.lock_id, std::nullopt};
+    return LockKey{group.origin.thread.process, *group.lock_id};
   });
 }
 

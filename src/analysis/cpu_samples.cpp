@@ -143,6 +143,10 @@ void CpuSamples::finish() {
     groups.push_back({key.origin, key.bucket, {}, running, running && key.traits.is_stuck && !key.traits.is_managed});
   }
   for_each_sample([&groups](uint32_t key, double /*end_ms*/, double length_ms) { groups[key].weight += {length_ms, 1}; });
+  for (const SampleGroup& group : groups) {
+    std::optional<double>& running_ms = rounds_[group.origin.thread.process].running_ms;
+    running_ms = running_ms.value_or(0) + (group.is_running ? group.weight.amount : 0);
+  }
 }
 
 const std::vector<SampleGroup>& CpuSamples::groups() {
@@ -156,6 +160,19 @@ std::vector<OriginWeight> CpuSamples::weights(ThreadStates states) {
     if (is_among(group, states)) weights.push_back({group.origin, group.weight});
   }
   return weights;
+}
+
+Weight CpuSamples::total(ThreadStates states) {
+  Weight sum;
+  for (const SampleGroup& group : groups()) {
+    if (is_among(group, states)) sum += group.weight;
+  }
+  return sum;
+}
+
+std::optional<double> CpuSamples::running_ms(ProcessId process) {
+  if (!groups_) finish();
+  return rounds_[process].running_ms;
 }
 
 void CpuSamples::replay(const std::function<void(const SampleGroup&, double, double)>& visit) {

@@ -51,18 +51,21 @@ std::optional<Dispatcher::Subscription> EventCensus::subscription_for(const Even
   if (std::none_of(slots.begin(), slots.end(), [](auto slot) { return slot.has_value(); })) return std::nullopt;
 
   const Interest interest{describer.depends_on_payload() ? Delivery::each : Delivery::counted};
-  auto handler = [this, describer = std::move(describer), slots, seen = false](const Event& event) mutable {
-    if (!std::exchange(seen, true)) seen_types_.push_back(event.type);
+  std::vector<bool> seen(slots.size());
+  auto handler = [this, describer = std::move(describer), slots, seen](const Event& event) mutable {
     processes_[event.process] = true;
     const std::optional<clr::Describer::Look> look = describer.look(event.payload);
-    if (look && slots[look->description]) add(event, *slots[look->description]);
+    if (!look || !slots[look->description]) return;
+    add(event, *slots[look->description]);
+    if (seen[look->description]) return;
+    seen[look->description] = true;
+    seen_.emplace_back(event.type, describer.descriptions()[look->description]);
   };
   return Dispatcher::Subscription{std::move(handler), interest};
 }
 
 void EventCensus::add(const Event& event, size_t slot) {
-  if (total_ == 0) span_.from_ms = event.time_ms;
-  span_.to_ms = event.time_ms;
+  if (total_ == 0) first_ms_ = event.time_ms;
   total_ += event.count;
   names_.add(slot, event.count);
   by_bucket_[buckets_.of(event.time_ms)] += event.count;
@@ -74,8 +77,8 @@ std::vector<ProcessId> EventCensus::processes() const {
   return ids;
 }
 
-bool EventCensus::has_seen(const TypeTest& test) const {
-  return std::any_of(seen_types_.begin(), seen_types_.end(), [&](const EventType* type) { return test(*type); });
+bool EventCensus::has_seen(const NameTest& test) const {
+  return std::any_of(seen_.begin(), seen_.end(), [&](const auto& seen) { return test(*seen.first, seen.second); });
 }
 
 }  // namespace pvanalyze

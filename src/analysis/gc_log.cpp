@@ -284,15 +284,26 @@ std::vector<const ProcessGcs*> GcLog::processes() const {
   return logs;
 }
 
-std::vector<const Gc*> GcLog::selected() const {
+std::vector<const Gc*> GcLog::select(const std::function<bool(const Gc&)>& wanted) const {
   std::vector<const Gc*> gcs;
   for (const ProcessGcs* const log : processes()) {
     for (const Gc& gc : log->gcs) {
-      if (events_.window().contains(gc.start_ms)) gcs.push_back(&gc);
+      if (wanted(gc)) gcs.push_back(&gc);
     }
   }
   sort_by(gcs, &Gc::start_ms);
   return gcs;
+}
+
+std::vector<const Gc*> GcLog::starting_in_window() const {
+  return select([&window = events_.window()](const Gc& gc) { return window.contains(gc.start_ms); });
+}
+
+std::vector<const Gc*> GcLog::pausing_in_window() const {
+  return select([&window = events_.window()](const Gc& gc) {
+    const auto overlaps = [&window](const Pause& pause) { return window.overlaps(pause.start_ms, pause.end_ms); };
+    return window.contains(gc.start_ms) || std::any_of(gc.pauses.begin(), gc.pauses.end(), overlaps);
+  });
 }
 
 }  // namespace pvanalyze

@@ -29,7 +29,10 @@ std::optional<PathId> ProfileBuilder::path_of(CallSites& sites, const Origin& or
 std::optional<PathId> ProfileBuilder::path_of(const std::vector<MethodId>& methods, ThreadKey thread) {
   std::vector<FrameId>& frames = path_.frames;
   frames.clear();
-  if (options_.by_thread) frames.push_back(profile_.add_frame(thread_name(thread), {}));
+  if (options_.by_thread) {
+    frames.push_back(profile_.add_frame(thread_name(thread), {}));
+    thread_frames_[frames.back()] = thread.thread;
+  }
   if (methods.size() == deepest_recorded_stack) frames.push_back(profile_.add_frame(truncated_frame, {}));
 
   const size_t root_count = frames.size();
@@ -45,6 +48,11 @@ std::optional<PathId> ProfileBuilder::path_of(const std::vector<MethodId>& metho
   if (!has_focus) return std::nullopt;
   if (frames.size() == root_count) frames.push_back(frame_for(code_.name(MethodId::unnamed)));
   return profile_.add_path(path_);
+}
+
+bool ProfileBuilder::accepts(CallSites& sites, const Origin& origin) {
+  if (options_.focus) return path_of(sites, origin).has_value();
+  return options_.thread.value_or(origin.thread.thread) == origin.thread.thread;
 }
 
 void ProfileBuilder::add(CallSites& sites, const Origin& origin, const Weight& weight) {

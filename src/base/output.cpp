@@ -25,8 +25,7 @@ void OutputFile::open() {
   fs::path target = system::to_path(path_);
   const fs::file_status status = fs::status(target, ignored);
   if (fs::is_directory(status)) throw OutputError("it is a folder");
-  // /dev/stdout and its kin may lead to a regular file, which the shell has open and we must not replace.
-  if (fs::is_other(status) || path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/")) {
+  if (fs::is_other(status) || system::names_a_stream(path_)) {
     file_.emplace(File::open_to_write(path_));
     return;
   }

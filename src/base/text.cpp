@@ -105,4 +105,10 @@ std::string shell_quoted(std::string_view word) {
   return quoted + "'";
 }
 
+std::string capitalized(std::string_view text) {
+  std::string result(text);
+  if (!result.empty() && result[0] >= 'a' && result[0] <= 'z') result[0] = static_cast<char>(result[0] - 'a' + 'A');
+  return result;
+}
+
 }  // namespace pvanalyze

@@ -51,6 +51,20 @@ std::vector<FrameTotals> top_frames(const Profile& profile, Ranking ranking) {
   return std::move(tally).ranked(ranking);
 }
 
+std::vector<std::pair<FrameId, Profile>> split_by_root(const Profile& profile) {
+  Interner<FrameId, size_t> roots;
+  std::vector<std::pair<FrameId, Profile>> parts;
+  profile.for_each_stack([&](const std::vector<FrameId>& frames, const Weight& weight) {
+    const size_t index = roots.intern(frames.front());
+    if (index == parts.size()) parts.emplace_back(frames.front(), Profile(profile.unit()));
+    Profile& part = parts[index].second;
+    Path path;
+    for (const FrameId frame : frames) path.frames.push_back(part.add_frame(profile.name(frame), profile.group(frame)));
+    part.add_weight(part.add_path(path), weight);
+  });
+  return parts;
+}
+
 Neighbours neighbours_of(const Profile& profile, FrameId focus) {
   FrameTally callers(profile);
   FrameTally callees(profile);

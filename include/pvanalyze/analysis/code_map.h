@@ -14,6 +14,8 @@
 
 namespace pvanalyze {
 
+inline constexpr std::string_view unnamed_frame = "?!?";
+
 // All compilations of a method share one.
 enum class MethodId : uint32_t { unnamed };
 

@@ -60,7 +60,7 @@ class Contention : Analyzer {
 
   void add(const OpenWait& wait, double length_ms);
 
-  template <class KeyOf>
+  template <class Key, class KeyOf>
   std::vector<WaitRow> rows_by(KeyOf key_of) const;
 
   const Window& window_;

@@ -37,6 +37,10 @@ class CpuSamples : Analyzer {
 
   const std::vector<SampleGroup>& groups();
   std::vector<OriginWeight> weights(ThreadStates states);
+  Weight total(ThreadStates states);
+
+  // Nothing if the process has no samples at all.
+  std::optional<double> running_ms(ProcessId process);
 
   // Calls `visit(group, end_ms, length_ms)` for each sample, in time order within each thread.
   void replay(const std::function<void(const SampleGroup&, double, double)>& visit);
@@ -62,6 +66,7 @@ class CpuSamples : Analyzer {
     std::deque<double> times_ms;
     std::deque<double> kernel_times_ms;  // each sample of a machine-wide recording is a round of its own
     double median_gap_ms = 0;
+    std::optional<double> running_ms;
   };
 
   struct Thread {

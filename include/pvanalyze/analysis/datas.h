@@ -14,6 +14,9 @@ template <class Fields>
 struct DatasEvent : Fields {
   Ticks ticks = 0;
   double time_ms = 0;
+
+  // To the microsecond. A window that starts at this time holds the event.
+  double time_ms_rounded_down() const { return std::floor(time_ms * 1000) / 1000; }
 };
 
 using TuningEvent = DatasEvent<clr::DatasTuning>;

@@ -38,7 +38,6 @@ class NameTally {
 
 class EventCensus : Analyzer {
  public:
-  using TypeTest = std::function<bool(const EventType&)>;
   using NameTest = std::function<bool(const EventType&, const clr::Description&)>;
 
   // Counts only what `wanted` accepts, if it is set.
@@ -54,11 +53,9 @@ class EventCensus : Analyzer {
   // Those with any event, in order of their first.
   std::vector<ProcessId> processes() const;
 
-  // Whether an event of such a type was seen, hidden ones included.
-  bool has_seen(const TypeTest& test) const;
+  bool has_seen(const NameTest& test) const;
 
-  // The times of the first event and, roughly, the last.
-  Window span() const { return span_; }
+  double first_ms() const { return first_ms_; }
 
  private:
   std::optional<Dispatcher::Subscription> subscription_for(const EventType& type);
@@ -69,9 +66,9 @@ class EventCensus : Analyzer {
   Buckets buckets_;
   std::vector<uint64_t> by_bucket_{0};
   OrderedMap<ProcessId, bool> processes_;
-  std::vector<const EventType*> seen_types_;
+  std::vector<std::pair<const EventType*, clr::Description>> seen_;
   uint64_t total_ = 0;
-  Window span_;
+  double first_ms_ = 0;
 };
 
 }  // namespace pvanalyze

@@ -93,8 +93,9 @@ class GcLog : Analyzer {
   // In order of first appearance. Some may have no GC.
   std::vector<const ProcessGcs*> processes() const;
 
-  // Those of all processes that start in the window, by start.
-  std::vector<const Gc*> selected() const;
+  // Of all processes, by start.
+  std::vector<const Gc*> starting_in_window() const;
+  std::vector<const Gc*> pausing_in_window() const;
 
  private:
   class Tracker;
@@ -102,6 +103,7 @@ class GcLog : Analyzer {
   template <class View>
   void follow();
   Tracker& tracker_of(ProcessId process);
+  std::vector<const Gc*> select(const std::function<bool(const Gc&)>& wanted) const;
 
   Dispatcher& events_;
   OrderedMap<ProcessId, std::unique_ptr<Tracker>> trackers_;

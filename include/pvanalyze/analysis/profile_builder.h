@@ -39,9 +39,13 @@ class ProfileBuilder {
   std::optional<PathId> path_of(CallSites& sites, const Origin& origin);
   std::optional<PathId> path_of(const std::vector<MethodId>& methods, ThreadKey thread);
 
+  bool accepts(CallSites& sites, const Origin& origin);
   void add(CallSites& sites, const Origin& origin, const Weight& weight);
 
   Profile& profile() { return profile_; }
+
+  // Which thread each outermost frame stands for, with `by_thread`.
+  const HashMap<FrameId, ThreadId>& thread_frames() const { return thread_frames_; }
 
  private:
   struct Treatment {
@@ -58,6 +62,7 @@ class ProfileBuilder {
   Profile profile_;
   std::vector<std::optional<Treatment>> treatments_;  // by method
   HashMap<Origin, std::optional<PathId>> paths_;
+  HashMap<FrameId, ThreadId> thread_frames_;
   Path path_;
 };
 
@@ -66,6 +71,14 @@ struct OriginWeight {
   Origin origin;
   Weight weight;
 };
+
+// Those of all the rows together.
+template <class Row>
+std::vector<OriginWeight> origins_of(const std::vector<Row>& rows) {
+  std::vector<OriginWeight> origins;
+  for (const Row& row : rows) origins.insert(origins.end(), row.origins.begin(), row.origins.end());
+  return origins;
+}
 
 Profile build_profile(CallSites& sites, const std::vector<OriginWeight>& weights, Unit unit,
                       Machinery machinery = Machinery::none, ProfileOptions options = {});

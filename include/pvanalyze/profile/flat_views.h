@@ -19,6 +19,9 @@ enum class Ranking : uint8_t { exclusive, inclusive };
 // Ties go by the other weight, then by name.
 std::vector<FrameTotals> top_frames(const Profile& profile, Ranking ranking);
 
+// The profile in parts, one for each outermost frame.
+std::vector<std::pair<FrameId, Profile>> split_by_root(const Profile& profile);
+
 // Both lists are by inclusive weight, and count only the stacks in which the frame calls, or is called by,
 // the focus directly. A caller's exclusive weight is what the focus itself took when called from there.
 struct Neighbours {

@@ -1,0 +1,77 @@
+// A command's options as data. The parser, `--help`, the man page and the shell completions are all made
+// from it. Each option is bound to a variable, whose value beforehand is its default.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace pvanalyze {
+
+struct Option {
+  std::string name;
+  std::string value_name;  // empty for a flag
+  std::string help;
+  std::function<void(const std::string&)> set;  // throws UsageError; a flag gets "true" or "false"
+  std::string default_text;
+  std::vector<std::string> choices;
+  bool is_required = false;
+
+  bool is_flag() const { return value_name.empty(); }
+  bool takes_path() const { return value_name == "FILE"; }
+};
+
+template <class Value>
+using Choices = std::vector<std::pair<std::string_view, Value>>;
+
+template <class Value>
+std::string_view name_in(const Choices<Value>& choices, Value value) {
+  return std::find_if(choices.begin(), choices.end(), [value](auto& choice) { return choice.second == value; })->first;
+}
+
+// Each throws a UsageError that names the option and what it takes.
+uint64_t parse_count(std::string_view option, std::string_view text);
+double parse_time_ms(std::string_view option, std::string_view text);
+size_t parse_choice(std::string_view option, std::string_view text, const std::vector<std::string>& choices);
+
+// Removes a plain decimal number from the start of `text`.
+std::optional<double> take_number(std::string_view& text);
+
+// An option that is given twice is set twice.
+class Options {
+ public:
+  Option& add(Option option) { return options_.emplace_back(std::move(option)); }
+
+  Option& flag(const std::string& name, bool& target, std::string help);
+  Option& text(const std::string& name, std::string value_name, std::string& target, std::string help);
+  Option& count(const std::string& name, size_t& target, std::string help);
+  Option& count(const std::string& name, std::optional<size_t>& target, std::string help);
+  Option& time(const std::string& name, double& target_ms, std::string help);
+
+  template <class Id>
+  Option& id(const std::string& name, std::optional<Id>& target, std::string help) {
+    return add({name, "ID", std::move(help),
+                [name, &target](const std::string& text) { target = static_cast<Id>(parse_count(name, text)); }});
+  }
+
+  template <class Value>
+  Option& choice(const std::string& name, Value& target, const Choices<Value>& choices, std::string help) {
+    std::vector<std::string> names;
+    for (const auto& entry : choices) names.emplace_back(entry.first);
+    auto set = [name, names, choices, &target](const std::string& text) {
+      target = choices[parse_choice(name, text, names)].second;
+    };
+    return add({name, "CHOICE", std::move(help), set, std::string(name_in(choices, target)), names});
+  }
+
+  const std::vector<Option>& all() const { return options_; }
+
+ private:
+  std::vector<Option> options_;
+};
+
+}  // namespace pvanalyze

@@ -1,0 +1,64 @@
+// A trace that a command has been given. Reading it through this applies `--process`, shows progress, and
+// turns its damage into warnings.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "pvanalyze/analysis/topics.h"
+#include "pvanalyze/session/messages.h"
+#include "pvanalyze/session/progress.h"
+#include "pvanalyze/session/settings.h"
+#include "pvanalyze/trace/dispatcher.h"
+#include "pvanalyze/trace/event_source.h"
+
+namespace pvanalyze {
+
+class CodeMap;
+
+// Throws InputError. The second argument is `--entry`.
+using Opener = std::function<std::unique_ptr<EventSource>(const std::string& path, const std::string& entry)>;
+
+class Trace {
+ public:
+  Trace(std::string path, const Opener& open, const Settings& settings, Messages& messages, Progress& progress);
+
+  const std::string& path() const { return path_; }
+  std::string name() const;
+  const TraceHeader& header() const { return source_->header(); }
+  const std::vector<Warning>& warnings() const { return warnings_; }
+
+  // The pass that the result comes from.
+  PassReport read(Dispatcher& events);
+
+  // A pass to look something up. It covers all processes and warns of nothing.
+  PassReport consult(Dispatcher& events);
+
+  // For those who need it before their pass.
+  double duration_ms();
+
+  // Call it once the result has named its frames.
+  void check_names(const CodeMap& code);
+
+  // Says why there is no result. `is_filtered` tells of the command's own filters.
+  void explain_empty(const Topic& topic, bool is_filtered = false);
+
+ private:
+  const std::set<ProcessId>& chosen_processes();
+  void report(const Damage& damage);
+  void warn(std::string_view code, std::string message);
+  [[noreturn]] void refuse(const std::exception& cause) const;
+
+  std::string path_;
+  const Settings& settings_;
+  Messages& messages_;
+  Progress& progress_;
+  std::unique_ptr<EventSource> source_;
+  std::optional<std::set<ProcessId>> chosen_processes_;
+  std::vector<Warning> warnings_;
+};
+
+}  // namespace pvanalyze

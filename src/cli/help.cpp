@@ -1,0 +1,83 @@
+#include "help.h"
+
+#include <fmt/ranges.h>
+
+#include "pvanalyze/base/text.h"
+
+namespace pvanalyze::cli {
+namespace {
+
+void begin_section(TextWriter& text, std::string_view title) {
+  text.blank();
+  text.strong(title);
+}
+
+void print_options(TextWriter& text, std::string_view title, std::span<const Option> options) {
+  if (options.empty()) return;
+  begin_section(text, title);
+  for (const Option& option : options) text.paragraph(option_description(option), fmt::format("  {:<22} ", option_syntax(option)));
+}
+
+void print_recording(TextWriter& text, std::string_view title, const Topic& topic) {
+  begin_section(text, title);
+  text.line("  {}", topic.recording_command());
+  if (!topic.remark.empty()) text.paragraph(topic.remark, "  ");
+}
+
+}  // namespace
+
+std::string option_syntax(const Option& option) {
+  return option.is_flag() ? option.name : fmt::format("{} {}", option.name, option.value_name);
+}
+
+std::string option_description(const Option& option) {
+  std::string description = option.help;
+  if (!option.choices.empty()) description += fmt::format(": {}", fmt::join(option.choices, ", "));
+  if (!option.default_text.empty()) description += fmt::format(" (default {})", option.default_text);
+  if (option.is_required) description += " (required)";
+  return description;
+}
+
+void print_program_help(TextWriter& text) {
+  text.paragraph(fmt::format("pvanalyze {}: {}", PVANALYZE_VERSION, program_summary));
+  begin_section(text, "Usage:");
+  text.line("  pvanalyze COMMAND TRACE [options]");
+  text.line("  pvanalyze COMMAND --help");
+  text.line("  pvanalyze --version");
+  begin_section(text, "Commands:");
+  for (const std::unique_ptr<Command>& command : all_commands()) {
+    const Definition definition = command->definition();
+    const std::string alias = definition.alias.empty() ? "" : fmt::format(" (also: {})", definition.alias);
+    text.paragraph(fmt::format("{}{}", definition.summary, alias), fmt::format("  {:<13}", definition.name));
+  }
+  begin_section(text, "Input and output:");
+  text.paragraph(fmt::format("{} Every analysis takes --format json.", about_input), "  ");
+  begin_section(text, "Exit codes:");
+  text.paragraph(about_exit_codes, "  ");
+  begin_section(text, "Example:");
+  text.line("  pvanalyze summary trace.nettrace");
+  print_recording(text, "To record a trace that serves every command:", topics::everything);
+}
+
+void print_command_help(TextWriter& text, const Invocation& invocation) {
+  const Definition& definition = invocation.definition();
+  text.paragraph(definition.summary);
+  begin_section(text, "Usage:");
+  text.line("  {}", invocation.usage());
+  for (const std::string_view paragraph : split(definition.description, '\n')) {
+    if (paragraph.starts_with(' ')) {
+      text.line("{}", paragraph);
+      continue;
+    }
+    text.blank();
+    text.paragraph(paragraph);
+  }
+  const std::span<const Option> options = invocation.options();
+  print_options(text, "Options:", options.first(invocation.own_option_count()));
+  print_options(text, "Shared options:", options.subspan(invocation.own_option_count()));
+  begin_section(text, "Examples:");
+  for (const std::string_view example : definition.examples) text.line("  pvanalyze {}", example);
+  if (definition.topic != nullptr) print_recording(text, "To record a trace for it:", *definition.topic);
+}
+
+}  // namespace pvanalyze::cli

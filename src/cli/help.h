@@ -1,0 +1,30 @@
+// `--help`, and the texts that the man page shares with it.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "invocation.h"
+
+namespace pvanalyze::cli {
+
+inline constexpr std::string_view program_summary = "analyze .NET traces (.nettrace files) on the command line";
+
+inline constexpr std::string_view about_input =
+    "A trace may be a .nettrace or .netperf file, the same in gzip or zip, or - for standard input. Standard output "
+    "holds the result and nothing else; warnings and hints go to standard error.";
+
+inline constexpr std::string_view about_exit_codes =
+    "0 for an answer, even an empty or partial one; 1 for bad usage; 2 if the input could not be read or the output "
+    "written; 3 if a gate failed (--strict, or diff --fail-if).";
+
+// "--top N"
+std::string option_syntax(const Option& option);
+
+// Its help, with its choices and its default.
+std::string option_description(const Option& option);
+
+void print_program_help(TextWriter& text);
+void print_command_help(TextWriter& text, const Invocation& invocation);
+
+}  // namespace pvanalyze::cli

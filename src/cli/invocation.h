@@ -1,0 +1,48 @@
+// A command together with all its options: its own, and the shared ones that its definition calls for.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "pvanalyze/commands/command.h"
+
+namespace pvanalyze::cli {
+
+// The options point into it, so it stays where it is.
+class Invocation {
+ public:
+  explicit Invocation(std::unique_ptr<Command> command);
+  Invocation(const Invocation&) = delete;
+  Invocation& operator=(const Invocation&) = delete;
+
+  Command& command() { return *command_; }
+  Settings& settings() { return settings_; }
+  const Definition& definition() const { return definition_; }
+  const std::vector<Option>& options() const { return options_.all(); }
+
+  // The first so many options are the command's own.
+  size_t own_option_count() const { return own_option_count_; }
+
+  // Its name, and its alias if it has one.
+  std::vector<std::string> names() const;
+
+  // "pvanalyze diff BASE NEW [options]"
+  std::string usage() const;
+
+ private:
+  void declare_shared();
+
+  std::unique_ptr<Command> command_;
+  Definition definition_;
+  Settings settings_;
+  Options options_;
+  size_t own_option_count_ = 0;
+};
+
+using Invocations = std::vector<std::unique_ptr<Invocation>>;
+
+// Every command, with those that describe the program itself at the end.
+Commands all_commands();
+Invocations all_invocations();
+
+}  // namespace pvanalyze::cli

@@ -1,0 +1,90 @@
+#include "man_page.h"
+
+#include "help.h"
+#include "pvanalyze/base/text.h"
+
+namespace pvanalyze::cli {
+namespace {
+
+std::string roff(std::string_view text) {
+  std::string escaped = text.starts_with('.') ? "\\&" : "";
+  for (const char letter : text) {
+    switch (letter) {
+      case '\\': escaped += "\\e"; break;
+      case '-': escaped += "\\-"; break;
+      case '\'': escaped += "\\(aq"; break;
+      default: escaped += letter;
+    }
+  }
+  return escaped;
+}
+
+void write_man_option(Output& out, const Option& option) {
+  out.print(".TP\n\\fB{}\\fR\n{}\n", roff(option_syntax(option)), roff(option_description(option)));
+}
+
+// It may be too long for a line, and must not be hyphenated.
+void write_man_command_line(Output& out, std::string_view line) {
+  out.print(".IP \"\" 2\n\\fB{}\\fR\n", roff(line));
+}
+
+void write_man_section(Output& out, const Invocation& invocation) {
+  const Definition& definition = invocation.definition();
+  out.print(".SS {}\n{}.\n", roff(invocation.usage()), roff(definition.summary));
+  if (!definition.alias.empty()) out.print("Its other name is \\fB{}\\fR.\n", definition.alias);
+  for (const std::string_view paragraph : split(definition.description, '\n')) {
+    out.print("{}\n{}\n", paragraph.starts_with(' ') ? ".br" : ".PP", roff(paragraph));
+  }
+  for (size_t index = 0; index < invocation.options().size(); ++index) {
+    const Option& option = invocation.options()[index];
+    if (index < invocation.own_option_count() || option.name == "--format") write_man_option(out, option);
+  }
+  out.write(".PP\nExamples:\n");
+  for (const std::string_view example : definition.examples) write_man_command_line(out, fmt::format("pvanalyze {}", example));
+  if (definition.topic == nullptr || definition.topic == &topics::everything) return;
+  out.write(".PP\nTo record a trace for it:\n");
+  write_man_command_line(out, definition.topic->recording_command());
+  if (!definition.topic->remark.empty()) out.print(".PP\n{}\n", roff(definition.topic->remark));
+}
+
+class ManPageCommand final : public Command {
+ public:
+  Definition definition() const override {
+    return {.name = "manpage",
+            .summary = "Print the man page",
+            .description = "It is in roff, the format that man reads.",
+            .examples = {"manpage --output pvanalyze.1"},
+            .formats = {Format::text},
+            .operands = {}};
+  }
+
+  void run(Session& session) override {
+    const Invocations invocations = all_invocations();
+    Output& out = session.out();
+    out.print(".TH PVANALYZE 1 \"\" \"pvanalyze {}\" \"User Commands\"\n.nh\n.ad l\n", PVANALYZE_VERSION);
+    out.print(".SH NAME\npvanalyze \\- {}\n", roff(program_summary));
+    out.write(".SH SYNOPSIS\n.B pvanalyze\n.I COMMAND TRACE\n.RI [ options ]\n");
+    out.print(".SH DESCRIPTION\n{}\n.PP\nTo record a trace that serves every command:\n", roff(about_input));
+    write_man_command_line(out, topics::everything.recording_command());
+
+    out.write(".SH SHARED OPTIONS\nA command takes these wherever they can mean something.\n");
+    const Invocation& typical = *invocations.front();
+    for (const Option& option : std::span(typical.options()).subspan(typical.own_option_count())) {
+      if (option.name != "--format") write_man_option(out, option);
+    }
+    out.write(".SH COMMANDS\n");
+    for (const std::unique_ptr<Invocation>& invocation : invocations) write_man_section(out, *invocation);
+    out.print(".SH EXIT STATUS\n{}\n", roff(about_exit_codes));
+    out.write(".SH ENVIRONMENT\n.TP\n.B NO_COLOR\nTurns colour off.\n"
+              ".TP\n.B TMPDIR\nWhere piped and compressed input is kept during a run.\n"
+              ".TP\n.B TZ\nThe time zone of dates.\n");
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_man_page() {
+  return std::make_unique<ManPageCommand>();
+}
+
+}  // namespace pvanalyze::cli

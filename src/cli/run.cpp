@@ -1,0 +1,74 @@
+#include "pvanalyze/cli/run.h"
+
+#include <new>
+
+#include "arguments.h"
+#include "help.h"
+#include "pvanalyze/base/errors.h"
+#include "pvanalyze/input/input.h"
+#include "pvanalyze/nettrace/reader.h"
+
+namespace pvanalyze::cli {
+namespace {
+
+void run_command(Invocation& invocation, const Console& console, const Loader& load, Messages& messages) {
+  Session session(invocation.settings(), console, messages);
+  if (invocation.definition().topic != nullptr) {
+    session.open_traces([&load](const std::string& path, const std::string& entry) {
+      return nettrace::open(input::unwrap(load(path), entry));
+    });
+  }
+  invocation.command().run(session);
+  session.finish();
+}
+
+void obey(const Request& request, const Console& console, const Loader& load, Messages& messages) {
+  if (request.action == Action::run) return run_command(*request.invocation, console, load, messages);
+  Output out(console.out);
+  TextWriter text(out, {console.width.value_or(100), false, console.colour && console.out_is_terminal});
+  if (request.action == Action::show_version) {
+    text.line("pvanalyze {}", PVANALYZE_VERSION);
+  } else if (request.invocation) {
+    print_command_help(text, *request.invocation);
+  } else {
+    print_program_help(text);
+  }
+  out.flush();
+}
+
+// What was to be said about a result that never came is dropped.
+ExitCode fail(ExitCode code, std::string_view message, const Console& console, std::string_view hint = {}) {
+  Messages messages;
+  messages.error(message);
+  if (!hint.empty()) messages.hint(hint);
+  messages.print(console);
+  return code;
+}
+
+}  // namespace
+
+ExitCode run(const std::vector<std::string>& arguments) {
+  return run(arguments, Console::standard(), input::load);
+}
+
+ExitCode run(const std::vector<std::string>& arguments, const Console& console, const Loader& load) {
+  Messages messages;
+  try {
+    obey(parse_arguments(arguments), console, load, messages);
+  } catch (const ClosedPipe&) {
+    // A gate's verdict must not be lost because nobody read the table.
+    return messages.has_failed_gate() ? gate_failed : answered;
+  } catch (const UsageError& error) {
+    return fail(bad_usage, error.what(), console, fmt::format("see '{}'", help_command_for(arguments)));
+  } catch (const InputError& error) {
+    return fail(cannot_read_or_write, error.what(), console);
+  } catch (const OutputError& error) {
+    return fail(cannot_read_or_write, error.what(), console);
+  } catch (const std::bad_alloc&) {
+    return fail(cannot_read_or_write, "out of memory", console);
+  }
+  messages.print(console);
+  return messages.has_failed_gate() ? gate_failed : answered;
+}
+
+}  // namespace pvanalyze::cli

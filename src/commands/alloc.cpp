@@ -1,0 +1,144 @@
+#include "pvanalyze/base/ranking.h"
+#include "pvanalyze/base/text.h"
+#include "pvanalyze/render/table.h"
+#include "pvanalyze/render/units.h"
+#include "shared/allocation_notes.h"
+#include "shared/registry.h"
+#include "shared/site_list.h"
+
+namespace pvanalyze {
+namespace {
+
+struct AllocationReport {
+  std::string_view grouping;
+  AllocationTotals totals;
+  std::vector<AllocationRow> rows;
+  SiteList* sites = nullptr;
+};
+
+// Estimates are rounded only here, at the end.
+struct WholeNumbers {
+  explicit WholeNumbers(const AllocationTotals& totals)
+      : bytes(whole(totals.bytes)), large_bytes(whole(totals.large_bytes)), pinned_bytes(whole(totals.pinned_bytes)) {
+    if (!totals.counts_objects) return;
+    objects = whole(totals.objects);
+    large_objects = whole(totals.large_objects);
+    pinned_objects = whole(totals.pinned_objects);
+    if (totals.objects > 0) average = whole(totals.bytes / totals.objects);
+  }
+
+  static double whole(double estimate) { return round_to(estimate, 0); }
+
+  double bytes;
+  double large_bytes;
+  double pinned_bytes;
+  std::optional<double> objects;
+  std::optional<double> large_objects;
+  std::optional<double> pinned_objects;
+  std::optional<double> average;
+};
+
+Json allocations_json(const AllocationReport& report) {
+  const auto row_json = [&report](const AllocationRow& row) {
+    const WholeNumbers numbers(row.totals);
+    Json json{{"name", row.name},
+              {"count", or_null(numbers.objects)},
+              {"totalBytes", numbers.bytes},
+              {"averageBytes", or_null(numbers.average)},
+              {"largeObjectCount", or_null(numbers.large_objects)},
+              {"largeObjectBytes", numbers.large_bytes},
+              {"samples", row.totals.samples},
+              {"pinnedBytes", numbers.pinned_bytes},
+              {"pinnedCount", or_null(numbers.pinned_objects)}};
+    if (report.sites != nullptr) json["stacks"] = report.sites->to_json(row.origins, "bytes");
+    return json;
+  };
+  const WholeNumbers totals(report.totals);
+  return {{"totalAllocations", or_null(totals.objects)},
+          {"totalBytes", totals.bytes},
+          {"groupBy", report.grouping},
+          {"allocations", array_of(report.rows, row_json)},
+          {"totalSamples", report.totals.samples}};
+}
+
+void print_allocation_footnotes(TextWriter& text, const AllocationReport& report) {
+  text.blank();
+  text.line("Counts and sizes are estimates from {}.", counted(report.totals.samples, "sample"));
+  for (const AllocationRow& row : report.rows) {
+    if (row.totals.pinned_bytes > 0) text.line("Pinned heap: {} of {}", binary_size(row.totals.pinned_bytes), row.name);
+  }
+}
+
+void print_allocations(TextWriter text, const AllocationReport& report) {
+  const std::string noun = capitalized(report.grouping);
+  const WholeNumbers totals(report.totals);
+  text.heading("Allocation Analysis");
+  text.line("Total Allocations: {}", amount_text(totals.objects, Unit::count));
+  text.line("Total Bytes: {}", binary_size(totals.bytes));
+  text.blank();
+  text.line("Top {} {}s by Allocated Bytes:", report.rows.size(), noun);
+  Table table(text, {{"Count", 12}, {"Bytes", 14}, {"Avg Size", 10}, {"LOH", 8}, {" " + noun, 0, Align::left}},
+              {.gap = 1, .rule = 100, .rule_above = true});
+  for (const AllocationRow& row : report.rows) {
+    const WholeNumbers numbers(row.totals);
+    table.row({amount_text(numbers.objects, Unit::count), binary_size(numbers.bytes),
+               numbers.average ? binary_size(*numbers.average) : std::string(not_available),
+               numbers.large_bytes > 0 ? amount_text(numbers.large_objects, Unit::count) : "-", " " + text.cut_start(row.name, 50)});
+    if (report.sites != nullptr) report.sites->print(text, row.origins, 21);
+  }
+  print_allocation_footnotes(text, report);
+}
+
+class AllocCommand final : public Command {
+ public:
+  Definition definition() const override {
+    return {.name = "alloc",
+            .summary = "What was allocated, by type",
+            .description = "The runtime samples about once in 100 KB, so counts and sizes are estimates: with n samples "
+                           "behind a row, expect an error of up to 2/sqrt(n) of it. In this table a MB is 1,048,576 bytes.",
+            .examples = {"alloc trace.nettrace", "alloc trace.nettrace --top 3 --stacks", "alloc trace.nettrace --group-by namespace"},
+            .topic = &topics::allocations};
+  }
+
+  void declare(Options& options) override {
+    options.count("--top", top_, "Show N rows; 0 shows all");
+    options.choice("--group-by", grouping_, groupings_, "What a row is; a module here is the first part of the namespace");
+    options.flag("--stacks", stacks_, "Show where each row was allocated");
+  }
+
+  void run(Session& session) override {
+    Dispatcher events(session.window());
+    const std::unique_ptr<CallSites> sites = stacks_ ? std::make_unique<CallSites>(events) : nullptr;
+    Allocations allocations(events, sites.get());
+    session.trace().read(events);
+
+    const auto list = sites ? std::make_unique<SiteList>(*sites, Unit::bytes, Machinery::none) : nullptr;
+    AllocationReport report{name_in(groupings_, grouping_), {}, rank_allocations(allocations.groups(), grouping_), list.get()};
+    for (const AllocationRow& row : report.rows) report.totals += row.totals;
+    note_old_ticks(report.rows, session.messages());
+    keep_top(report.rows, top_);
+    if (report.rows.empty()) session.trace().explain_empty(topics::allocations);
+
+    if (session.format() == Format::json) {
+      session.print(allocations_json(report));
+    } else if (!report.rows.empty()) {
+      print_allocations(session.text(), report);
+    }
+    if (sites) session.trace().check_names(sites->code());
+  }
+
+ private:
+  const Choices<TypeGrouping> groupings_{
+      {"type", TypeGrouping::type}, {"namespace", TypeGrouping::name_space}, {"module", TypeGrouping::module}};
+  size_t top_ = 20;
+  TypeGrouping grouping_ = TypeGrouping::type;
+  bool stacks_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_alloc() {
+  return std::make_unique<AllocCommand>();
+}
+
+}  // namespace pvanalyze

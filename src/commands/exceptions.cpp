@@ -1,0 +1,93 @@
+#include "pvanalyze/render/table.h"
+#include "pvanalyze/render/units.h"
+#include "shared/registry.h"
+#include "shared/rows.h"
+#include "shared/site_list.h"
+
+namespace pvanalyze {
+namespace {
+
+// `sites` is null without `--stacks`.
+void write_exceptions_json(JsonWriter json, const Exceptions& exceptions, SiteList* sites) {
+  json.begin_object();
+  json.key("exceptions").begin_array();
+  for (const Throw& thrown : exceptions.first_throws()) {
+    Json row = throw_json(thrown, exceptions);
+    if (sites != nullptr) row["stack"] = sites->frames_of(thrown.origin);
+    json.document(row);
+  }
+  json.end();
+  const std::vector<ExceptionRow> rows = exceptions.by_type();
+  json.key("summary").begin_object();
+  for (const ExceptionRow& row : rows) json.key(row.type).number(row.count);
+  json.end();
+  if (sites != nullptr) {
+    json.key("stacks").begin_object();
+    for (const ExceptionRow& row : rows) json.key(row.type).document(sites->to_json(row.origins, "count"));
+    json.end();
+  }
+  json.end();
+}
+
+void print_exceptions(TextWriter text, const Exceptions& exceptions, SiteList* sites) {
+  text.heading("Exception Summary");
+  for (const ExceptionRow& row : exceptions.by_type()) {
+    text.line("{:7}x  {}", row.count, row.type);
+    if (sites != nullptr) sites->print(text, row.origins, 10);
+  }
+  text.blank();
+  text.heading(fmt::format("Exceptions ({} of {})", exceptions.first_throws().size(), exceptions.total()));
+  Table table(text, {{"Time (ms)", 12}, {"PID", 6}, {"TID", 6}, {"Type", 40, Align::left}, {"Message", 0, Align::left}},
+              {.rule = 100});
+  for (const Throw& thrown : exceptions.first_throws()) {
+    table.row({fixed(round_to(thrown.time_ms, 3), 3), id_text(thrown.origin.thread.process), id_text(thrown.origin.thread.thread),
+               text.cut(exceptions.name(thrown.type), 40), text.cut(thrown.message, 40)});
+    if (sites != nullptr) print_frames(text, sites->frames_of(thrown.origin), std::string(30, ' '));
+  }
+}
+
+class ExceptionsCommand final : public Command {
+ public:
+  Definition definition() const override {
+    return {.name = "exceptions",
+            .summary = "Exceptions thrown, by type and one by one",
+            .description = "Counts every throw and rethrow, caught or not.",
+            .examples = {"exceptions trace.nettrace", "exceptions trace.nettrace --type NullReference --stacks"},
+            .topic = &topics::exceptions};
+  }
+
+  void declare(Options& options) override {
+    options.text("--type", "TEXT", type_, "Only the types whose name has this");
+    options.count("--limit", limit_, "List the first N; 0 lists all. The counts by type are always whole");
+    options.flag("--stacks", stacks_, "Show where they were thrown");
+  }
+
+  void run(Session& session) override {
+    Dispatcher events(session.window());
+    const std::unique_ptr<CallSites> sites = stacks_ ? std::make_unique<CallSites>(events) : nullptr;
+    const Exceptions exceptions(events, {type_, limit_ == 0 ? SIZE_MAX : limit_, sites.get()});
+    session.trace().read(events);
+    if (exceptions.total() == 0) session.trace().explain_empty(topics::exceptions, !type_.empty());
+
+    const auto list = sites ? std::make_unique<SiteList>(*sites, Unit::count, Machinery::exception_dispatch) : nullptr;
+    if (session.format() == Format::json) {
+      write_exceptions_json(JsonWriter(session.out()), exceptions, list.get());
+    } else if (exceptions.total() > 0) {
+      print_exceptions(session.text(), exceptions, list.get());
+    }
+    if (sites) session.trace().check_names(sites->code());
+  }
+
+ private:
+  std::string type_;
+  size_t limit_ = 100;
+  bool stacks_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_exceptions() {
+  return std::make_unique<ExceptionsCommand>();
+}
+
+}  // namespace pvanalyze

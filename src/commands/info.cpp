@@ -1,0 +1,177 @@
+#include "pvanalyze/analysis/cpu_samples.h"
+#include "pvanalyze/base/ranking.h"
+#include "pvanalyze/render/table.h"
+#include "pvanalyze/render/units.h"
+#include "shared/registry.h"
+#include "shared/rows.h"
+
+namespace pvanalyze {
+namespace {
+
+struct ProcessRow {
+  Process process;
+  std::optional<double> cpu_ms;
+};
+
+struct Availability {
+  std::string_view command;
+  const Topic* topic;
+  bool is_available = false;
+};
+
+struct TraceInfo {
+  PassReport pass;
+  std::optional<WallTime> start;
+  std::optional<WallTime> end;
+  uint64_t event_count = 0;
+  std::optional<std::string> runtime_version;
+  std::optional<std::string> os;
+  std::optional<std::string> architecture;
+  std::vector<ProcessRow> processes;
+  std::vector<EventCount> providers;
+  std::vector<Availability> analyses{
+      {"gcstats", &topics::gc},          {"datas", &topics::datas},
+      {"jitstats", &topics::jit},        {"cpustacks", &topics::cpu},
+      {"calltree", &topics::cpu},        {"alloc", &topics::allocations},
+      {"exceptions", &topics::exceptions}, {"contention", &topics::contention},
+      {"events", &topics::everything},   {"timeline", &topics::everything},
+      {"snapshot", &topics::everything}, {"summary", &topics::everything}};
+};
+
+TraceInfo gather_info(Trace& trace) {
+  Dispatcher events;
+  const EventCensus census(events);
+  const ProcessTable processes(events);
+  const RuntimeAnalyzer runtimes(events);
+  CallSites sites(events);
+  CpuSamples samples(events, sites, trace.header());
+
+  TraceInfo info{trace.read(events)};
+  info.start = trace.header().clock.start_time;
+  info.end = trace.header().clock.to_wall_time(info.pass.last_ticks);
+  info.event_count = census.total();
+  info.providers = census.names().by_provider();
+  for (Availability& analysis : info.analyses) analysis.is_available = census.has_seen(analysis.topic->is_about);
+  for (const ProcessId id : census.processes()) info.processes.push_back({processes[id], samples.running_ms(id)});
+  rank_by(info.processes, [](const ProcessRow& row) { return row.cpu_ms.value_or(0); });
+  for (const ProcessRow& row : info.processes) {
+    if (!info.runtime_version) info.runtime_version = runtimes[row.process.id].version;
+    if (!info.os) info.os = row.process.os;
+    if (!info.architecture) info.architecture = row.process.architecture;
+  }
+  trace.check_names(sites.code());
+  return info;
+}
+
+Json info_json(const Trace& trace, const TraceInfo& info) {
+  const auto time_json = [](const std::optional<WallTime>& time) { return time ? Json(time->iso_local()) : Json(); };
+  const auto process_json = [](const ProcessRow& row) {
+    return Json{{"processId", row.process.id},
+                {"name", row.process.name},
+                {"commandLine", or_null(row.process.command_line)},
+                {"cpuMs", rounded(row.cpu_ms, 2)}};
+  };
+  const auto provider_json = [](const EventCount& row) { return Json{{"name", row.provider}, {"eventCount", row.count}}; };
+  const auto analysis_json = [](const Availability& row) {
+    return Json{{"command", row.command},
+                {"available", row.is_available},
+                {"hint", row.is_available ? Json() : Json(row.topic->recording_command())}};
+  };
+  return {{"file", trace.path()},
+          {"formatVersion", trace.header().format_version},
+          {"durationMs", rounded(info.pass.duration_ms, 3)},
+          {"startTime", time_json(info.start)},
+          {"endTime", time_json(info.end)},
+          {"eventCount", info.event_count},
+          {"lostEvents", info.pass.damage.lost_events},
+          {"pointerSize", trace.header().pointer_size},
+          {"cpuCount", trace.header().cpu_count},
+          {"truncated", info.pass.damage.truncated},
+          {"runtimeVersion", or_null(info.runtime_version)},
+          {"os", or_null(info.os)},
+          {"architecture", or_null(info.architecture)},
+          {"processes", array_of(info.processes, process_json)},
+          {"providers", array_of(info.providers, provider_json)},
+          {"analyses", array_of(info.analyses, analysis_json)},
+          {"warnings", array_of(trace.warnings(), warning_json)}};
+}
+
+std::string local_time_text(const std::optional<WallTime>& time) {
+  if (!time) return std::string(not_available);
+  const CivilTime t = time->local();
+  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", t.year, t.month, t.day, t.hour, t.minute, t.second,
+                     t.fraction / 10'000);
+}
+
+void print_info_basics(TextWriter& text, const Trace& trace, const TraceInfo& info) {
+  text.line("Analyzing: {}", trace.name());
+  text.blank();
+  text.strong("=== Trace Information ===");
+  text.line("Duration:        {:.2f} seconds", info.pass.duration_ms / 1000);
+  text.line("Start Time:      {}", local_time_text(info.start));
+  text.line("End Time:        {}", local_time_text(info.end));
+  text.line("Event Count:     {}", grouped(info.event_count));
+  text.line("Lost Events:     {}", grouped(info.pass.damage.lost_events));
+  text.line("Pointer Size:    {}-bit", 8 * trace.header().pointer_size);
+  text.line("CPU Count:       {}", trace.header().cpu_count);
+  text.blank();
+  text.strong("=== Processes ===");
+  for (const auto& [process, cpu_ms] : info.processes) {
+    text.line("  PID {:>6}: {:<30} CPU: {}", id_text(process.id), process.name, fixed(cpu_ms, 1, " ms"));
+  }
+}
+
+void print_info_additions(TextWriter& text, const Trace& trace, const TraceInfo& info) {
+  const std::string unknown(not_available);
+  text.blank();
+  text.strong("=== Recording ===");
+  text.line("Format Version:  {}", trace.header().format_version);
+  text.line("Truncated:       {}", info.pass.damage.truncated ? "yes" : "no");
+  text.line("Runtime Version: {}", info.runtime_version.value_or(unknown));
+  text.line("OS:              {}", info.os.value_or(unknown));
+  text.line("Architecture:    {}", info.architecture.value_or(unknown));
+  for (const ProcessRow& row : info.processes) {
+    if (row.process.command_line) text.line("Command Line:    {}", text.cut(*row.process.command_line, text.room_after(17)));
+  }
+  text.blank();
+  text.strong("=== Providers ===");
+  for (const EventCount& row : info.providers) text.line("{:>12}  {}", grouped(row.count), row.provider);
+  text.blank();
+  text.strong("=== Analyses ===");
+  for (const Availability& row : info.analyses) {
+    text.line("  {:<11} {}", row.command, row.is_available ? "available" : "no events; " + row.topic->recording_command());
+  }
+  if (trace.warnings().empty()) return;
+  text.blank();
+  text.strong("=== Warnings ===");
+  for (const Warning& warning : trace.warnings()) text.paragraph(warning.message, fmt::format("  {}: ", warning.code));
+}
+
+class InfoCommand final : public Command {
+ public:
+  Definition definition() const override {
+    return {.name = "info",
+            .summary = "What a trace holds: its times, processes and providers",
+            .description = "Also tells which analyses the trace has events for, and how to record the rest.",
+            .examples = {"info trace.nettrace", "info trace.nettrace --format json"},
+            .topic = &topics::everything,
+            .takes_window = false};
+  }
+
+  void run(Session& session) override {
+    Trace& trace = session.trace();
+    const TraceInfo info = gather_info(trace);
+    if (session.format() == Format::json) return session.print(info_json(trace, info));
+    TextWriter text = session.text();
+    print_info_basics(text, trace, info);
+    print_info_additions(text, trace, info);
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_info() {
+  return std::make_unique<InfoCommand>();
+}
+
+}  // namespace pvanalyze

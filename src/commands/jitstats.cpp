@@ -1,0 +1,127 @@
+#include "pvanalyze/analysis/jit.h"
+#include "pvanalyze/base/ranking.h"
+#include "pvanalyze/render/table.h"
+#include "pvanalyze/render/units.h"
+#include "shared/registry.h"
+#include "shared/rows.h"
+#include "shared/site_list.h"
+
+namespace pvanalyze {
+namespace {
+
+Json jit_json(const JitLog& log, const Process& process) {
+  Json json = process_keys(process);
+  json.update({{"totalMethodsJitted", log.totals.count},
+               {"totalJitCpuTimeMSec", log.totals.time_ms},
+               {"totalILSize", log.totals.il_size},
+               {"totalNativeSize", log.totals.native_size},
+               {"foregroundCount", log.totals.count - log.totals.background_count},
+               {"backgroundCount", log.totals.background_count},
+               {"inliningSuccesses", log.inlining_successes},
+               {"inliningFailures", log.inlining_failures}});
+  return json;
+}
+
+Json jit_row_json(const JitRow& row) {
+  return {{"name", row.name},
+          {"count", row.totals.count},
+          {"totalMs", rounded(row.totals.time_ms, 3)},
+          {"maxMs", rounded(row.totals.max_ms, 3)},
+          {"ilSize", row.totals.il_size},
+          {"nativeSize", row.totals.native_size}};
+}
+
+void print_jit_totals(TextWriter& text, const JitLog& log, const Process& process) {
+  const JitTotals& totals = log.totals;
+  const double ratio = totals.il_size > 0 ? static_cast<double>(totals.native_size) / static_cast<double>(totals.il_size) : 0;
+  text.heading(title_for("JIT Stats", process));
+  text.field("Methods JIT'd", std::to_string(totals.count));
+  text.field("  Foreground", std::to_string(totals.count - totals.background_count));
+  text.field("  Background", std::to_string(totals.background_count));
+  text.blank();
+  text.field("Total JIT CPU Time", fixed(totals.time_ms, 1, " ms"));
+  text.field("Total IL Size", grouped(totals.il_size) + " bytes");
+  text.field("Total Native Size", grouped(totals.native_size) + " bytes");
+  text.field("IL to Native Ratio", fixed(ratio, 2, "x"));
+  text.blank();
+  text.field("Inlining Successes", std::to_string(log.inlining_successes));
+  text.field("Inlining Failures", std::to_string(log.inlining_failures));
+  text.blank();
+}
+
+void print_jit_rows(TextWriter& text, const std::vector<JitRow>& rows, std::string_view grouping) {
+  Table table(text,
+              {{"Total ms", 9}, {"Max ms", 8}, {"Count", 6}, {"IL bytes", 9}, {fmt::format("Slowest, by {}", grouping), 0, Align::left}},
+              {.indent = 2});
+  for (const auto& [name, totals] : rows) {
+    table.row({fixed(totals.time_ms, 2), fixed(totals.max_ms, 2), grouped(totals.count), grouped(totals.il_size),
+               frame_text(name, table.last_column_room())});
+  }
+  text.blank();
+}
+
+class JitStatsCommand final : public Command {
+ public:
+  Definition definition() const override {
+    return {.name = "jitstats",
+            .summary = "What the JIT compiled, and how long that took",
+            .description = "Each tier of a method counts again. The time is elapsed time.",
+            .examples = {"jitstats trace.nettrace", "jitstats trace.nettrace --top 10 --group-by module"},
+            .topic = &topics::jit};
+  }
+
+  void declare(Options& options) override {
+    options.count("--top", top_, "Add the N rows that took longest to compile; 0 adds all");
+    Option& group_by = options.choice("--group-by", grouping_, groupings_, "What such a row is; alone, it adds 20");
+    group_by.set = [this, choose = group_by.set](const std::string& text) {
+      choose(text);
+      top_ = top_.value_or(20);
+    };
+  }
+
+  void run(Session& session) override {
+    Dispatcher events(session.window());
+    const JitAnalyzer jit(events);
+    const ProcessTable processes(events);
+    session.trace().read(events);
+    const std::vector<const JitLog*> logs = jit.logs();
+    if (logs.empty()) session.trace().explain_empty(topics::jit);
+    for (const JitLog* const log : logs) {
+      if (log->totals.untimed_count == 0) continue;
+      session.messages().note(fmt::format("the trace lacks the start of {}, whose time and IL size count as 0; starts are recorded at level 5",
+                                          counted(log->totals.untimed_count, "compilation")));
+    }
+
+    if (session.format() == Format::json) {
+      return session.print_array(logs, [&](const JitLog* log) {
+        Json json = jit_json(*log, processes[log->process]);
+        if (top_) json.update({{"groupBy", name_in(groupings_, grouping_)}, {"top", array_of(slowest(jit, *log), jit_row_json)}});
+        return json;
+      });
+    }
+    TextWriter text = session.text();
+    for (const JitLog* const log : logs) {
+      print_jit_totals(text, *log, processes[log->process]);
+      if (top_) print_jit_rows(text, slowest(jit, *log), name_in(groupings_, grouping_));
+    }
+  }
+
+ private:
+  std::vector<JitRow> slowest(const JitAnalyzer& jit, const JitLog& log) const {
+    std::vector<JitRow> rows = jit.rank(log, grouping_);
+    keep_top(rows, top_.value_or(0));
+    return rows;
+  }
+
+  const Choices<JitGrouping> groupings_{{"method", JitGrouping::method}, {"module", JitGrouping::module}, {"tier", JitGrouping::tier}};
+  std::optional<size_t> top_;
+  JitGrouping grouping_ = JitGrouping::method;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_jitstats() {
+  return std::make_unique<JitStatsCommand>();
+}
+
+}  // namespace pvanalyze

@@ -1,0 +1,36 @@
+// The things that several commands print, so that they all print them alike.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "pvanalyze/analysis/event_census.h"
+#include "pvanalyze/analysis/exceptions.h"
+#include "pvanalyze/analysis/gc_log.h"
+#include "pvanalyze/analysis/processes.h"
+#include "pvanalyze/render/json.h"
+#include "pvanalyze/session/messages.h"
+
+namespace pvanalyze {
+
+template <class Id>
+std::string id_text(Id id) {
+  return std::to_string(static_cast<int64_t>(id));
+}
+
+// "GC Stats for dotnet (PID 12)"
+std::string title_for(std::string_view subject, const Process& process);
+
+// `processId` and `processName`, for more keys to follow.
+Json process_keys(const Process& process);
+
+std::string type_name(const Gc& gc);
+std::string reason_name(const Gc& gc);
+
+Json gc_json(const Gc& gc, const Process& process);
+Json throw_json(const Throw& thrown, const Exceptions& exceptions);
+Json event_count_json(const EventCount& count);
+Json warning_json(const Warning& warning);
+
+}  // namespace pvanalyze

@@ -1,0 +1,86 @@
+// What the charts and the flame graph share. Text enters the page only through textContent and the canvas.
+"use strict";
+/* exported add, addLegend, themed, prepareCanvas, redrawWhenNeeded, showTooltip, hideTooltip, widgets, numberText */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Element} parent
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+function add(parent, tag, properties) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+/**
+ * @param {Element} parent
+ * @param {{name: string, colour: string}[]} entries
+ */
+function addLegend(parent, entries) {
+  const legend = add(parent, "div", { className: "legend" });
+  for (const { name, colour } of entries) {
+    const entry = add(legend, "span");
+    add(entry, "i").style.background = colour;
+    entry.append(name);
+  }
+}
+
+/**
+ * The elements of a class, each with the data that stands in it.
+ * @param {string} kind
+ * @returns {[Element, any][]}
+ */
+function widgets(kind) {
+  return [...document.getElementsByClassName(kind)].map((host) => [host, JSON.parse(host.textContent ?? "")]);
+}
+
+/** @param {string} name of a style variable */
+function themed(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(name).trim();
+}
+
+/** @param {number} value @param {number} decimals at most */
+function numberText(value, decimals) {
+  return value.toLocaleString("en-US", { maximumFractionDigits: decimals });
+}
+
+/**
+ * Clears the canvas, and scales it so that it is sharp on any screen.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} height
+ */
+function prepareCanvas(canvas, height) {
+  canvas.style.height = `${height}px`;
+  canvas.width = canvas.clientWidth * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = `11.5px ${getComputedStyle(canvas).fontFamily}`;
+  context.textBaseline = "middle";
+  return context;
+}
+
+/** @param {() => void} draw */
+function redrawWhenNeeded(draw) {
+  addEventListener("resize", draw);
+  addEventListener("load", draw);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+}
+
+const tooltip = add(document.body, "div", { className: "tooltip", hidden: true });
+
+/** @param {MouseEvent} event @param {string[]} lines */
+function showTooltip(event, lines) {
+  tooltip.replaceChildren();
+  for (const line of lines) add(tooltip, "div", { textContent: line });
+  tooltip.hidden = false;
+  tooltip.style.left = "0";
+  const fitsBelow = event.clientY + 18 + tooltip.offsetHeight < innerHeight;
+  tooltip.style.top = `${event.clientY + (fitsBelow ? 18 : -10 - tooltip.offsetHeight)}px`;
+  tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 24))}px`;
+}
+
+function hideTooltip() {
+  tooltip.hidden = true;
+}

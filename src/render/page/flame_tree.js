@@ -1,0 +1,77 @@
+// The trees that a flame graph draws: callers first, or inverted. Neither is walked by recursion.
+/* exported FlameTree */
+
+/**
+ * @typedef {object} FlameNode
+ * @property {number} frame -1 for the root
+ * @property {number} depth
+ * @property {number} total
+ * @property {number} self
+ * @property {FlameNode | null} parent
+ * @property {FlameNode[] | null} children null while those of an inverted node have not been needed
+ * @property {{at: FlameNode, weight: number}[]} [sources] of an inverted node: the stacks that lead through it
+ */
+
+class FlameTree {
+  /** @param {number[]} numbers frame, depth and own weight of each node, parents first */
+  constructor(numbers) {
+    /** @type {FlameNode} */
+    this.root = { frame: -1, depth: 0, total: 0, self: 0, parent: null, children: [] };
+    /** @type {FlameNode[]} */
+    this.nodes = [];
+    this.depth = 0;
+    const path = [this.root];
+    for (let i = 0; i < numbers.length; i += 3) {
+      const depth = numbers[i + 1] + 1;
+      const parent = path[depth - 1];
+      path[depth] = { frame: numbers[i], depth, total: numbers[i + 2], self: numbers[i + 2], parent, children: [] };
+      parent.children?.push(path[depth]);
+      this.nodes.push(path[depth]);
+      this.depth = Math.max(this.depth, depth);
+    }
+    for (let i = this.nodes.length - 1; i >= 0; i--) {
+      const { parent, total } = this.nodes[i];
+      if (parent) parent.total += total;
+    }
+    const sources = this.nodes.filter((node) => node.self > 0).map((at) => ({ at, weight: at.self }));
+    /** @type {FlameNode} */
+    this.invertedRoot = { ...this.root, children: null, sources };
+  }
+
+  /**
+   * Heaviest first. The inverted tree can be far larger than the other, so only what is drawn is built.
+   * @param {FlameNode} node
+   */
+  childrenOf(node) {
+    if (node.children) return node.children;
+    /** @type {Map<number, FlameNode>} */
+    const byFrame = new Map();
+    for (const { at, weight } of node.sources ?? []) {
+      if (!at.parent) continue;
+      let child = byFrame.get(at.frame);
+      if (!child) {
+        child = { frame: at.frame, depth: node.depth + 1, total: 0, self: 0, parent: node, children: null, sources: [] };
+        byFrame.set(at.frame, child);
+      }
+      child.total += weight;
+      child.sources?.push({ at: at.parent, weight });
+    }
+    node.sources = undefined;
+    return (node.children = [...byFrame.values()].sort((a, b) => b.total - a.total));
+  }
+
+  /**
+   * The weight of the stacks that hold any of these frames.
+   * @param {boolean[]} matches by frame
+   */
+  weightOf(matches) {
+    let weight = 0;
+    let countedDepth = Infinity;
+    for (const node of this.nodes) {
+      if (node.depth > countedDepth) continue;
+      countedDepth = matches[node.frame] ? node.depth : Infinity;
+      if (matches[node.frame]) weight += node.total;
+    }
+    return weight;
+  }
+}
