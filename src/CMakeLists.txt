@@ -13,7 +13,7 @@ target_include_directories(pvanalyze_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(pvanalyze_core PRIVATE PVANALYZE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(
   pvanalyze_core
-  PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json Threads::Threads
+  PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads
   PRIVATE CLI11::CLI11 pvanalyze_zip)
 
 add_executable(pvanalyze main.cpp)

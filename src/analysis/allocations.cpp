@@ -42,7 +42,8 @@ Allocations::Allocations(Dispatcher& events, CallSites* sites, Buckets buckets)
         if (!tick.type_name || tick.type_name->empty() || tick.bytes() <= 0) return;
         std::optional<double> objects;
         if (tick.object_size > 0U) objects = tick.bytes() / static_cast<double>(*tick.object_size);
-        add(event, AllocationSource::ticks, index_of(names_.intern(*tick.type_name)), tick.kind, tick.bytes(), objects);
+        add(event, AllocationSource::ticks, index_of(names_.intern(*tick.type_name)), tick.kind, tick.bytes(),
+            objects);
       },
       interest);
   events.on<clr::AllocationSampled>(
@@ -56,13 +57,14 @@ Allocations::Allocations(Dispatcher& events, CallSites* sites, Buckets buckets)
         constexpr uint64_t smallest_large_object = 85'000;
         const bool is_large = sample.objects > 0 && sample.bytes / sample.objects >= smallest_large_object;
         add(event, AllocationSource::object_samples, sample.type_id,
-            is_large ? clr::HeapKind::large : clr::HeapKind::small, static_cast<double>(sample.bytes), sample.objects);
+            is_large ? clr::HeapKind::large : clr::HeapKind::small, static_cast<double>(sample.bytes),
+            sample.objects);
       },
       interest);
 }
 
-void Allocations::add(const Event& event, AllocationSource source, uint64_t type, clr::HeapKind kind, double bytes,
-                      std::optional<double> objects) {
+void Allocations::add(const Event& event, AllocationSource source, uint64_t type, clr::HeapKind kind,
+                      double bytes, std::optional<double> objects) {
   AllocationTotals sample{1, bytes, objects.value_or(0)};
   sample.counts_objects = objects.has_value();
   if (kind == clr::HeapKind::large) {
@@ -88,14 +90,16 @@ std::vector<AllocationGroup> Allocations::groups() {
     if (key.source != best_sources[process]) continue;
     auto name = static_cast<NameId>(key.type);
     if (key.source == AllocationSource::object_samples) {
-      name = names_.intern(type_names_.find(process, key.type).value_or(fmt::format("Type(0x{:X})", key.type)));
+      name =
+          names_.intern(type_names_.find(process, key.type).value_or(fmt::format("Type(0x{:X})", key.type)));
     }
     groups.push_back({names_[name], key.source, key.origin, key.bucket, totals});
   }
   return groups;
 }
 
-std::vector<AllocationRow> rank_allocations(const std::vector<AllocationGroup>& groups, TypeGrouping grouping) {
+std::vector<AllocationRow> rank_allocations(const std::vector<AllocationGroup>& groups,
+                                            TypeGrouping grouping) {
   OrderedMap<std::string_view, AllocationRow> by_name;
   for (const AllocationGroup& group : groups) {
     AllocationRow& row = by_name[group_name(group.type, grouping)];

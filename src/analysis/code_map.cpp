@@ -60,7 +60,8 @@ CodeMap::CodeMap(Dispatcher& events) : modules_(events) {
       whole_trace);
   events.on<clr::NativeSymbol>(
       [this](const Event& event, const clr::NativeSymbol& symbol) {
-        spaces_[event.process].symbols.add({symbol.start, symbol.end, forever_ms, {symbol.mapping_id, symbol.name}});
+        spaces_[event.process].symbols.add(
+            {symbol.start, symbol.end, forever_ms, {symbol.mapping_id, symbol.name}});
       },
       whole_trace);
 }
@@ -88,7 +89,8 @@ void CodeMap::resolve(ProcessId process, std::span<const uint64_t> addresses, do
   methods.clear();
   for (const uint64_t address : addresses) {
     Known& known = space.known[address];
-    if (time_ms <= known.after_ms || time_ms > known.until_ms) known = look_up(process, space, address, time_ms);
+    if (time_ms <= known.after_ms || time_ms > known.until_ms)
+      known = look_up(process, space, address, time_ms);
     methods.push_back(known.method);
   }
 }
@@ -114,7 +116,8 @@ CodeMap::Known CodeMap::look_up(ProcessId process, Space& space, uint64_t addres
 std::optional<std::string> CodeMap::native_name(Space& space, uint64_t address) {
   const auto* const mapping = space.mappings.find(address, 0).range;
   const auto* const symbol = space.symbols.find(address, 0).range;
-  const std::string module = mapping == nullptr ? "unknown" : std::string(program_name_of(mapping->item.str()));
+  const std::string module =
+      mapping == nullptr ? "unknown" : std::string(program_name_of(mapping->item.str()));
   if (symbol == nullptr || !space.mapping_ids.contains(symbol->item.mapping_id)) {
     if (mapping == nullptr) return std::nullopt;
     return module + "!?";

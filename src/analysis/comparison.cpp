@@ -27,7 +27,8 @@ Amounts bytes_by_type(const Survey& survey) {
 
 Amounts throws_by_type(const Survey& survey) {
   Amounts amounts;
-  for (const ExceptionRow& row : survey.exception_types) amounts.emplace_back(row.type, static_cast<double>(row.count));
+  for (const ExceptionRow& row : survey.exception_types)
+    amounts.emplace_back(row.type, static_cast<double>(row.count));
   return amounts;
 }
 
@@ -36,9 +37,11 @@ struct Comparer {
   const Survey& now;
   bool per_second;
 
-  Change change(std::string_view name, Unit unit, std::optional<double> before, std::optional<double> after, bool grows_with_time) const {
+  Change change(std::string_view name, Unit unit, std::optional<double> before, std::optional<double> after,
+                bool grows_with_time) const {
     const bool is_rate = per_second && grows_with_time;
-    const auto scaled = [is_rate](std::optional<double> amount, const Survey& survey) -> std::optional<double> {
+    const auto scaled = [is_rate](std::optional<double> amount,
+                                  const Survey& survey) -> std::optional<double> {
       if (!is_rate || !amount) return amount;
       return survey.window_ms > 0 ? std::optional(survey.per_second(*amount)) : std::nullopt;
     };
@@ -54,7 +57,8 @@ struct Comparer {
     for (const auto& [name, amount] : after) both[name].second = amount;
 
     std::vector<Change> rows;
-    for (const auto& [name, amounts] : both) rows.push_back(change(name, unit, amounts.first, amounts.second, true));
+    for (const auto& [name, amounts] : both)
+      rows.push_back(change(name, unit, amounts.first, amounts.second, true));
     std::erase_if(rows, [](const Change& row) { return row.difference().value_or(0) == 0; });
     rank_by(rows, [](const Change& row) { return std::abs(*row.difference()); });
     return rows;
@@ -78,7 +82,8 @@ Comparison compare(const Survey& base, const Survey& now, bool per_second) {
   const Comparer comparer{base, now, per_second};
   Comparison comparison;
   for (const Metric& metric : all_metrics()) {
-    comparison.metrics.push_back(comparer.change(metric.name, metric.unit, metric.measure(base), metric.measure(now), metric.grows_with_time));
+    comparison.metrics.push_back(comparer.change(metric.name, metric.unit, metric.measure(base),
+                                                 metric.measure(now), metric.grows_with_time));
   }
   comparison.methods = comparer.changes(running_by_method, Unit::milliseconds);
   comparison.allocated_types = comparer.changes(bytes_by_type, Unit::bytes);

@@ -42,7 +42,8 @@ Contention::Contention(Dispatcher& events, CallSites& sites) : window_(events.wi
       [this](const Event& event, const clr::ContentionStart& start) {
         std::optional<OpenWait>& open = open_waits_[event.thread_key()];
         if (open) add(*open, 0);  // Its end was lost.
-        open = {{sites_.origin_of(event), unless_zero(start.lock_id), unless_zero(start.owner)}, event.time_ms};
+        open = {{sites_.origin_of(event), unless_zero(start.lock_id), unless_zero(start.owner)},
+                event.time_ms};
       },
       {Delivery::with_stack, Scope::whole_trace});
   events.on<clr::ContentionStop>(
@@ -79,7 +80,8 @@ void Contention::finish(double duration_ms) {
 
 std::vector<OriginWeight> Contention::weights() const {
   std::vector<OriginWeight> weights;
-  for (const auto& [group, totals] : groups_) weights.push_back({group.origin, {totals.total_ms, totals.count}});
+  for (const auto& [group, totals] : groups_)
+    weights.push_back({group.origin, {totals.total_ms, totals.count}});
   return weights;
 }
 

@@ -30,10 +30,6 @@ bool is_among(const SampleGroup& group, ThreadStates states) {
   return states == ThreadStates::all || group.is_running == (states == ThreadStates::running);
 }
 
-size_t CpuSamples::Key::hash() const {
-  return hash_of(origin.hash(), bucket, traits.is_managed, traits.is_still);
-}
-
 CpuSamples::CpuSamples(Dispatcher& events, CallSites& sites, const TraceHeader& header, Buckets buckets)
     : window_(events.window()),
       sites_(sites),
@@ -45,7 +41,8 @@ CpuSamples::CpuSamples(Dispatcher& events, CallSites& sites, const TraceHeader& 
       all_stacks);
   events.subscribe([this](const EventType& type) -> std::optional<Dispatcher::Subscription> {
     if (!clr::is_machine_cpu_sample(type)) return std::nullopt;
-    return Dispatcher::Subscription{[this](const Event& event) { add_kernel_sample(event); }, {Delivery::with_stack}};
+    return Dispatcher::Subscription{[this](const Event& event) { add_kernel_sample(event); },
+                                    {Delivery::with_stack}};
   });
   events.on<clr::ContentionStart>(
       [this](const Event& event, const clr::ContentionStart& /*start*/) {
@@ -55,7 +52,9 @@ CpuSamples::CpuSamples(Dispatcher& events, CallSites& sites, const TraceHeader& 
       },
       whole_trace);
   events.on<clr::ContentionStop>(
-      [this](const Event& event, const clr::ContentionStop& /*stop*/) { thread_of(event).in_contention = false; },
+      [this](const Event& event, const clr::ContentionStop& /*stop*/) {
+        thread_of(event).in_contention = false;
+      },
       whole_trace);
 }
 
@@ -95,7 +94,7 @@ void CpuSamples::add_kernel_sample(const Event& event) {
 }
 
 void CpuSamples::log(const Event& event, Thread& thread, SampleTraits traits, size_t round) {
-  const Key key{sites_.origin_of(event), buckets_.of(event.time_ms), traits};
+  const SampleKey key{sites_.origin_of(event), buckets_.of(event.time_ms), traits};
   Stretch* const last = thread.stretch;
   if (last != nullptr && key == thread.key && last->first_round + last->length == round) {
     ++last->length;
@@ -108,7 +107,7 @@ void CpuSamples::log(const Event& event, Thread& thread, SampleTraits traits, si
 template <class Visitor>
 void CpuSamples::for_each_sample(Visitor visit) {
   for (const Stretch& stretch : stretches_) {
-    const Key& key = keys_[stretch.key];
+    const SampleKey& key = keys_[stretch.key];
     const Rounds& rounds = rounds_[key.origin.thread.process];
     if (key.traits.is_from_kernel) {
       for (size_t round = stretch.first_round; round < stretch.first_round + stretch.length; ++round) {
@@ -128,21 +127,25 @@ void CpuSamples::for_each_sample(Visitor visit) {
 
 void CpuSamples::finish() {
   for (auto& [process, rounds] : rounds_) {
-    rounds.median_gap_ms = rounds.times_ms.size() > 1 ? lower_median_gap(rounds.times_ms) : nominal_interval_ms_;
+    rounds.median_gap_ms =
+        rounds.times_ms.size() > 1 ? lower_median_gap(rounds.times_ms) : nominal_interval_ms_;
   }
   std::vector<SampleGroup>& groups = groups_.emplace();
   groups.reserve(keys_.size());
   RoleCache roles(sites_.code());
   std::vector<std::optional<StackSigns>> signs;  // by site
   for (uint32_t index = 0; index < keys_.size(); ++index) {
-    const Key& key = keys_[index];
+    const SampleKey& key = keys_[index];
     const size_t site = index_of(key.origin.site);
     if (signs.size() <= site) signs.resize(site + 1);
     if (!signs[site]) signs[site] = signs_of(sites_.methods(key.origin.site), roles);
     const bool running = is_running(key.traits, *signs[site]);
-    groups.push_back({key.origin, key.bucket, {}, running, running && key.traits.is_stuck && !key.traits.is_managed});
+    groups.push_back(
+        {key.origin, key.bucket, {}, running, running && key.traits.is_stuck && !key.traits.is_managed});
   }
-  for_each_sample([&groups](uint32_t key, double /*end_ms*/, double length_ms) { groups[key].weight += {length_ms, 1}; });
+  for_each_sample([&groups](uint32_t key, double /*end_ms*/, double length_ms) {
+    groups[key].weight += {length_ms, 1};
+  });
   for (const SampleGroup& group : groups) {
     std::optional<double>& running_ms = rounds_[group.origin.thread.process].running_ms;
     running_ms = running_ms.value_or(0) + (group.is_running ? group.weight.amount : 0);

@@ -12,7 +12,8 @@ namespace {
 template <class Fields>
 class DynamicReader {
  public:
-  explicit DynamicReader(std::string_view name) : DynamicReader(name, clr::find_dynamic_event(name).value().layout) {}
+  explicit DynamicReader(std::string_view name)
+      : DynamicReader(name, clr::find_dynamic_event(name).value().layout) {}
 
   // False if the data is too short.
   template <class Row>
@@ -63,7 +64,8 @@ std::optional<double> mean_of(const std::vector<SampleEvent>& samples,
 }
 
 template <class Code>
-std::optional<std::string> in_words(std::optional<Code> code, bool is_flags, std::vector<Enumeration::Name> names) {
+std::optional<std::string> in_words(std::optional<Code> code, bool is_flags,
+                                    std::vector<Enumeration::Name> names) {
   if (!code) return std::nullopt;
   const std::string words = Enumeration{is_flags, ~uint64_t{0}, std::move(names)}.name_of(*code);
   return words.empty() ? "code " + std::to_string(*code) : words;
@@ -76,10 +78,11 @@ DatasLog DatasLog::changes_only() const {
   DatasLog kept{process, changes_of(tunings), {}, changes_of(gen2_tunings)};
   std::set<uint64_t> changes;
   for (const TuningEvent& tuning : kept.tunings) changes.insert(tuning.gc_index);
-  std::copy_if(samples.begin(), samples.end(), std::back_inserter(kept.samples), [&](const SampleEvent& sample) {
-    const auto next = changes.lower_bound(sample.gc_index - std::min(sample.gc_index, reach));
-    return next != changes.end() && *next <= sample.gc_index + reach;
-  });
+  std::copy_if(samples.begin(), samples.end(), std::back_inserter(kept.samples),
+               [&](const SampleEvent& sample) {
+                 const auto next = changes.lower_bound(sample.gc_index - std::min(sample.gc_index, reach));
+                 return next != changes.end() && *next <= sample.gc_index + reach;
+               });
   return kept;
 }
 

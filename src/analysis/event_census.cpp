@@ -37,7 +37,8 @@ void EventCensus::count_over_time(Dispatcher& events, const Clock& clock, Bucket
   buckets_ = buckets;
   by_bucket_.resize(buckets.count);
   for (uint32_t bucket = 1; bucket < buckets.count; ++bucket) {
-    events.add_count_border(clock.first_tick_where([&](double time_ms) { return buckets.of(time_ms) >= bucket; }));
+    events.add_count_border(
+        clock.first_tick_where([&](double time_ms) { return buckets.of(time_ms) >= bucket; }));
   }
 }
 
@@ -48,7 +49,8 @@ std::optional<Dispatcher::Subscription> EventCensus::subscription_for(const Even
     slots.emplace_back();
     if (!wanted_ || wanted_(type, description)) slots.back() = names_.slot_for(type, description);
   }
-  if (std::none_of(slots.begin(), slots.end(), [](auto slot) { return slot.has_value(); })) return std::nullopt;
+  if (std::none_of(slots.begin(), slots.end(), [](auto slot) { return slot.has_value(); }))
+    return std::nullopt;
 
   const Interest interest{describer.depends_on_payload() ? Delivery::each : Delivery::counted};
   std::vector<bool> seen(slots.size());
@@ -78,7 +80,8 @@ std::vector<ProcessId> EventCensus::processes() const {
 }
 
 bool EventCensus::has_seen(const NameTest& test) const {
-  return std::any_of(seen_.begin(), seen_.end(), [&](const auto& seen) { return test(*seen.first, seen.second); });
+  return std::any_of(seen_.begin(), seen_.end(),
+                     [&](const auto& seen) { return test(*seen.first, seen.second); });
 }
 
 }  // namespace pvanalyze

@@ -14,7 +14,8 @@ namespace {
 std::string_view without_version_suffix(std::string_view symbol) {
   const size_t last_letter = symbol.find_last_not_of("0123456789");
   const std::string_view stem = symbol.substr(0, last_letter + 1);
-  const bool has_suffix = stem.size() > 2 && stem.size() < symbol.size() && ends_with_ignoring_case(stem, "_v");
+  const bool has_suffix =
+      stem.size() > 2 && stem.size() < symbol.size() && ends_with_ignoring_case(stem, "_v");
   return has_suffix ? stem.substr(0, stem.size() - 2) : symbol;
 }
 
@@ -26,12 +27,14 @@ bool EventFilter::accepts_name(const EventType& event_type, const clr::Descripti
   std::string joined = description.name;
   std::erase(joined, '/');
   return contains_ignoring_case(joined, type) ||
-         contains_ignoring_case(description.symbol, description.is_built_in ? without_version_suffix(type) : type);
+         contains_ignoring_case(description.symbol,
+                                description.is_built_in ? without_version_suffix(type) : type);
 }
 
 ValueList FoundEvent::fields() const {
   const Layout& layout = description.layout;
-  const bool is_wrapped = layout.size() == 1 && layout[0].name.empty() && layout[0].type == FieldType::structure;
+  const bool is_wrapped =
+      layout.size() == 1 && layout[0].name.empty() && layout[0].type == FieldType::structure;
   return is_wrapped && !values.empty() ? ValueList::inside(*values.begin()) : values;
 }
 
@@ -60,7 +63,8 @@ EventSearch::EventSearch(Dispatcher& events, EventFilter filter, Delivery delive
     for (const clr::Description& description : describer.descriptions()) {
       wanted.push_back(filter_.accepts_name(type, description));
     }
-    if (describer.is_always_hidden() || std::count(wanted.begin(), wanted.end(), true) == 0) return std::nullopt;
+    if (describer.is_always_hidden() || std::count(wanted.begin(), wanted.end(), true) == 0)
+      return std::nullopt;
     auto look_at = [this, describer = std::move(describer), wanted](const Event& event) mutable {
       if (filter_.process.value_or(event.process) != event.process) return;
       if (filter_.thread.value_or(event.thread) != event.thread) return;

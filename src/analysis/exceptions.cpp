@@ -62,7 +62,8 @@ void Exceptions::add_described(const Event& event) {
   const ValueList values = decoder_.values();
   std::string type = field_named_like(values, {"ExceptionType"});
   if (type.empty()) type = field_named_like(values, {"type", "name"});
-  add(event, names_.intern(type.empty() ? unknown_type : type), [&] { return field_named_like(values, {"message"}); });
+  add(event, names_.intern(type.empty() ? unknown_type : type),
+      [&] { return field_named_like(values, {"message"}); });
 }
 
 std::vector<ExceptionRow> Exceptions::by_type(std::optional<uint32_t> bucket) const {

@@ -58,7 +58,8 @@ constexpr auto waiting_if_external = std::to_array<std::string_view>({
     "System.IO.Pipes.PipeStream.ReadCore",
     "System.IO.Pipes.NamedPipeServerStream.WaitForConnection",
     "System.IO.FileSystemWatcher+RunningInstance.TryReadEvent",
-    "System.IO.FileSystemWatcher+RunningInstance+StaticWatcherRunLoopManager.WatchForFileSystemEventsThreadStart",
+    "System.IO.FileSystemWatcher+RunningInstance+StaticWatcherRunLoopManager."
+    "WatchForFileSystemEventsThreadStart",
     "Interop+Sys.Poll",
     "Interop+Sys.ReadStdin",
     "Interop+Sys.WaitForSocketEvents",
@@ -91,7 +92,8 @@ FrameRoles roles_of(std::string_view frame_name) {
   const std::string_view method = FrameName(frame_name).method;
   FrameRoles roles;
   roles.is_anonymous = frame_name == "?!?" || method.starts_with("dynamicClass.IL_STUB_");
-  roles.is_poll = method.starts_with("System.Threading.Thread.") && method.find("PollGC") != std::string_view::npos;
+  roles.is_poll =
+      method.starts_with("System.Threading.Thread.") && method.find("PollGC") != std::string_view::npos;
   roles.is_interop = method.starts_with("Interop+");
   roles.always_waits = is_listed(always_waiting, method);
   roles.waits_if_external = is_listed(waiting_if_external, method);

@@ -34,7 +34,8 @@ Gen2Cause cause_of_request(GcReason reason) {
     default: break;
   }
   if (is_induced(reason)) return {"induced", "induced: the program asked for it, as with GC.Collect"};
-  return {"requested", "the runtime asked for a full GC (" + clr::enum_name("GCReason", index_of(reason)) + ")"};
+  return {"requested",
+          "the runtime asked for a full GC (" + clr::enum_name("GCReason", index_of(reason)) + ")"};
 }
 
 // In the order in which one cause overrules another.
@@ -49,7 +50,8 @@ Gen2Cause first_cause(const Gc& gc, const GcHistory& history) {
   if (history.over_budget_generation == 2) {
     return {"budget", "the allocation budget of gen2, or for large or pinned objects, ran out"};
   }
-  if (has(raised_from_gen1)) return {"budget", "raised from gen1, because survivors had used up gen2's budget"};
+  if (has(raised_from_gen1))
+    return {"budget", "raised from gen1, because survivors had used up gen2's budget"};
   if (has(high_memory_load)) return {"memoryLoad", "the machine's memory load was high"};
   if (has(fragmented)) return {"fragmentation", "gen2 was fragmented, and memory was short"};
   if (has(put_off_growth)) return {"heapGrowth", "growing the heap had been put off to this GC"};

@@ -1,7 +1,7 @@
-// The runtime writes, for a blocking GC: suspension begun and ended, GC started, the histories, GC ended, heap
-// statistics, restart. A background GC starts in such a suspension too, perhaps with a whole ephemeral GC
-// beside it, and later suspends again for "GC preparation". Its end and its histories come in either order.
-// Suspensions of different threads can overlap, one waiting for the other, so each thread has its own.
+// The runtime writes, for a blocking GC: suspension begun and ended, GC started, the histories, GC ended,
+// heap statistics, restart. A background GC starts in such a suspension too, perhaps with a whole ephemeral
+// GC beside it, and later suspends again for "GC preparation". Its end and its histories come in either
+// order. Suspensions of different threads can overlap, one waiting for the other, so each thread has its own.
 #include "pvanalyze/analysis/gc_log.h"
 
 #include <algorithm>
@@ -66,7 +66,8 @@ class GcLog::Tracker {
   }
 
   void on(const Event& event, const clr::SuspendEnd& /*end*/) {
-    if (const auto open = suspension_of(event.thread); open != suspensions_.end()) open->end_ms = event.time_ms;
+    if (const auto open = suspension_of(event.thread); open != suspensions_.end())
+      open->end_ms = event.time_ms;
   }
 
   void on(const Event& event, const clr::RestartEnd& /*end*/) {
@@ -168,10 +169,12 @@ class GcLog::Tracker {
       history.generations[index++] += generation;
     };
     const size_t count = std::min<size_t>(heap.count, clr::generation_count);
-    if (!heap.generations.for_each<clr::GcPerHeapHistory::Generation>(count, add)) events_.note_short_payload();
+    if (!heap.generations.for_each<clr::GcPerHeapHistory::Generation>(count, add))
+      events_.note_short_payload();
     history.generation_count = std::max(history.generation_count, index);
     owner.size_before = 0;
-    for (const GenerationHistory& generation : history.generations) *owner.size_before += generation.size_before;
+    for (const GenerationHistory& generation : history.generations)
+      *owner.size_before += generation.size_before;
     if (events_.window().contains(owner.start_ms)) add_to_heap(heap.heap_index, this_gc);
   }
 
@@ -197,11 +200,14 @@ class GcLog::Tracker {
   Gc& gc(size_t index) { return log_.gcs[index]; }
 
   std::vector<Suspension>::iterator suspension_of(ThreadId thread) {
-    return std::find_if(suspensions_.begin(), suspensions_.end(), [&](auto& s) { return s.thread == thread; });
+    return std::find_if(suspensions_.begin(), suspensions_.end(),
+                        [&](auto& s) { return s.thread == thread; });
   }
 
   // The time spent waiting for another suspension to end is that one's pause already.
-  double begin_of(const Suspension& suspension) const { return std::max(suspension.begin_ms, last_restart_ms_); }
+  double begin_of(const Suspension& suspension) const {
+    return std::max(suspension.begin_ms, last_restart_ms_);
+  }
 
   // The newest that has taken effect, or else the newest.
   Suspension* suspension_for_gc() {
@@ -253,8 +259,9 @@ class GcLog::Tracker {
 
 template <class View>
 void GcLog::follow() {
-  events_.on<View>([this](const Event& event, const View& view) { tracker_of(event.process).on(event, view); },
-                   whole_trace);
+  events_.on<View>(
+      [this](const Event& event, const View& view) { tracker_of(event.process).on(event, view); },
+      whole_trace);
 }
 
 GcLog::GcLog(Dispatcher& events) : events_(events) {
@@ -301,7 +308,9 @@ std::vector<const Gc*> GcLog::starting_in_window() const {
 
 std::vector<const Gc*> GcLog::pausing_in_window() const {
   return select([&window = events_.window()](const Gc& gc) {
-    const auto overlaps = [&window](const Pause& pause) { return window.overlaps(pause.start_ms, pause.end_ms); };
+    const auto overlaps = [&window](const Pause& pause) {
+      return window.overlaps(pause.start_ms, pause.end_ms);
+    };
     return window.contains(gc.start_ms) || std::any_of(gc.pauses.begin(), gc.pauses.end(), overlaps);
   });
 }

@@ -40,7 +40,8 @@ std::optional<double> allocated_by_histories(const ProcessGcs& log, const Window
   const Gc* previous = log.gcs.front().number == 1 ? &empty_heap : nullptr;
   std::optional<double> sum;
   for (const Gc* const gc : gcs) {
-    if (previous != nullptr && window.contains(gc->start_ms)) sum = sum.value_or(0) + allocated_before(*gc, *previous);
+    if (previous != nullptr && window.contains(gc->start_ms))
+      sum = sum.value_or(0) + allocated_before(*gc, *previous);
     previous = gc;
   }
   return sum;
@@ -64,7 +65,9 @@ PauseStatistics pause_statistics(std::span<const Gc* const> gcs) {
   double total_ms = 0;
   for (const Gc* const gc : gcs) total_ms += pauses.emplace_back(gc->pause_ms());
   std::sort(pauses.begin(), pauses.end());
-  const auto percentile = [&pauses](size_t percent) { return pauses[(pauses.size() * percent + 99) / 100 - 1]; };
+  const auto percentile = [&pauses](size_t percent) {
+    return pauses[(pauses.size() * percent + 99) / 100 - 1];
+  };
   return {pauses.size(), total_ms, percentile(50), percentile(90), percentile(99), pauses.back()};
 }
 

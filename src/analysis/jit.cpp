@@ -27,9 +27,10 @@ JitAnalyzer::JitAnalyzer(Dispatcher& events) : window_(events.window()), modules
         compilation.method = started.name;
       },
       whole_trace);
-  events.on<clr::JittingEnded>([this](const Event& event, const clr::JittingEnded& ended) { end(event, ended); },
-                               whole_trace);
-  events.on<clr::RuntimeStarted>([this](const Event& event, const auto&) { state_of(event).has_started = true; });
+  events.on<clr::JittingEnded>(
+      [this](const Event& event, const clr::JittingEnded& ended) { end(event, ended); }, whole_trace);
+  events.on<clr::RuntimeStarted>(
+      [this](const Event& event, const auto&) { state_of(event).has_started = true; });
   events.on<clr::InliningSucceeded>(
       [this](const Event& event, const auto&) { state_of(event).log.inlining_successes += event.count; },
       {Delivery::counted});
@@ -60,7 +61,8 @@ void JitAnalyzer::end(const Event& event, const clr::JittingEnded& ended) {
   }
   if (!window_.contains(compilation.start_ms)) return;
 
-  // A method's first code has version 0. On-stack replacement makes a later one, but on the thread that waits.
+  // A method's first code has version 0. On-stack replacement makes a later one, but on the thread that
+  // waits.
   constexpr uint32_t on_stack_replacement = 5;
   compilation.tier = ended.flags.tier();
   const bool is_later_version = static_cast<uint32_t>(ended.code_version.value_or(0)) != 0;

@@ -68,7 +68,8 @@ const ProfileBuilder::Treatment& ProfileBuilder::treatment_of(MethodId method) {
   const FrameRoles roles = roles_of(name);
   const bool is_machinery = (machinery_ == Machinery::exception_dispatch && roles.dispatches_exceptions) ||
                             (machinery_ == Machinery::lock_taking && roles.takes_locks);
-  const bool is_dropped = roles.is_anonymous || roles.is_poll || is_machinery || (options_.hide && options_.hide(name));
+  const bool is_dropped =
+      roles.is_anonymous || roles.is_poll || is_machinery || (options_.hide && options_.hide(name));
   treatment = Treatment{std::nullopt, options_.focus && options_.focus(name)};
   if (!is_dropped) treatment->frame = frame_for(name);
   return *treatment;
@@ -83,8 +84,8 @@ FrameId ProfileBuilder::frame_for(std::string_view name) {
   return profile_.add_frame(name_space.empty() ? "[Global]" : name_space, parts.module);
 }
 
-Profile build_profile(CallSites& sites, const std::vector<OriginWeight>& weights, Unit unit, Machinery machinery,
-                      ProfileOptions options) {
+Profile build_profile(CallSites& sites, const std::vector<OriginWeight>& weights, Unit unit,
+                      Machinery machinery, ProfileOptions options) {
   ProfileBuilder builder(sites.code(), unit, machinery, std::move(options));
   for (const OriginWeight& entry : weights) builder.add(sites, entry.origin, entry.weight);
   return std::move(builder.profile());

@@ -35,7 +35,8 @@ Survey Surveyor::finish(const PassReport& report) {
   for (const GcSummary& summary : survey.gc_summaries) {
     if (summary.allocated) survey.allocated = survey.allocated.value_or(0) + *summary.allocated;
   }
-  if (!survey.allocated && survey.allocation_sites) survey.allocated = survey.allocation_sites->total().amount;
+  if (!survey.allocated && survey.allocation_sites)
+    survey.allocated = survey.allocation_sites->total().amount;
 
   JitTotals jit;
   for (const JitLog* const log : jit_.logs()) jit += log->totals;
@@ -64,7 +65,8 @@ void Surveyor::add_profiles(Survey& survey) {
         build_profile(sites_, origins_of(survey.exception_types), Unit::count, Machinery::exception_dispatch);
   }
   if (contention_.totals().count > 0) {
-    survey.wait_sites = build_profile(sites_, contention_.weights(), Unit::milliseconds, Machinery::lock_taking);
+    survey.wait_sites =
+        build_profile(sites_, contention_.weights(), Unit::milliseconds, Machinery::lock_taking);
   }
 }
 

@@ -8,7 +8,8 @@ namespace pvanalyze {
 StackSigns signs_of(std::span<const MethodId> methods, RoleCache& roles) {
   StackSigns signs;
   const std::span<const MethodId> innermost = methods.first(std::min<size_t>(methods.size(), 2));
-  signs.is_nameless = std::all_of(innermost.begin(), innermost.end(), [](auto m) { return m == MethodId::unnamed; });
+  signs.is_nameless =
+      std::all_of(innermost.begin(), innermost.end(), [](auto m) { return m == MethodId::unnamed; });
 
   bool is_first = true;
   for (const MethodId method : methods) {
@@ -19,7 +20,8 @@ StackSigns signs_of(std::span<const MethodId> methods, RoleCache& roles) {
     signs.waits_if_external = signs.waits_if_external || frame.waits_if_external;
     if (frame.is_interop) continue;
     const auto blocks = [&roles](MethodId caller) { return roles[caller].is_blocking_socket_api; };
-    if (frame.is_socket_call && std::any_of(methods.begin(), methods.end(), blocks)) signs.waits_if_external = true;
+    if (frame.is_socket_call && std::any_of(methods.begin(), methods.end(), blocks))
+      signs.waits_if_external = true;
     break;
   }
   return signs;

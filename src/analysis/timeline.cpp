@@ -4,7 +4,8 @@
 
 namespace pvanalyze {
 
-Timeline::Timeline(Dispatcher& events, const TraceHeader& header, const std::set<Lane>& lanes, Buckets buckets)
+Timeline::Timeline(Dispatcher& events, const TraceHeader& header, const std::set<Lane>& lanes,
+                   Buckets buckets)
     : buckets_(buckets) {
   if (lanes.contains(Lane::gc)) gcs_.emplace(events);
   if (lanes.contains(Lane::cpu)) samples_.emplace(events, sites_.emplace(events), header, buckets);
@@ -25,7 +26,8 @@ std::vector<TimeBucket> Timeline::buckets() {
   if (exceptions_) add_exceptions(buckets);
   if (jit_) add_compilations(buckets);
   if (allocations_) {
-    for (const AllocationGroup& group : allocations_->groups()) buckets[group.bucket].allocations += group.totals;
+    for (const AllocationGroup& group : allocations_->groups())
+      buckets[group.bucket].allocations += group.totals;
   }
   return buckets;
 }
@@ -43,7 +45,8 @@ void Timeline::add_gcs(std::vector<TimeBucket>& buckets) const {
       for (const Pause& pause : gc.pauses) {
         for (size_t index = buckets_.of(pause.start_ms); index <= buckets_.of(pause.end_ms); ++index) {
           const double from_ms = std::max(pause.start_ms, buckets_.start_ms(index));
-          buckets[index].paused_ms += std::max(0.0, std::min(pause.end_ms, buckets_.start_ms(index + 1)) - from_ms);
+          buckets[index].paused_ms +=
+              std::max(0.0, std::min(pause.end_ms, buckets_.start_ms(index + 1)) - from_ms);
         }
       }
     }
@@ -57,7 +60,8 @@ void Timeline::add_samples(std::vector<TimeBucket>& buckets) {
   for (const SampleGroup& group : samples_->groups()) {
     if (!is_among(group, ThreadStates::running)) continue;
     buckets[group.bucket].running += group.weight;
-    methods[group.bucket][profile.frames(builder.path_of(*sites_, group.origin).value()).back()] += group.weight.amount;
+    methods[group.bucket][profile.frames(builder.path_of(*sites_, group.origin).value()).back()] +=
+        group.weight.amount;
   }
   for (size_t index = 0; index < buckets.size(); ++index) {
     const auto top = std::max_element(methods[index].begin(), methods[index].end(),
@@ -76,7 +80,8 @@ void Timeline::add_exceptions(std::vector<TimeBucket>& buckets) const {
 
 void Timeline::add_compilations(std::vector<TimeBucket>& buckets) const {
   for (const JitLog* const log : jit_->logs()) {
-    for (const Compilation& compilation : log->compilations) buckets[buckets_.of(compilation.start_ms)].jit += compilation.totals;
+    for (const Compilation& compilation : log->compilations)
+      buckets[buckets_.of(compilation.start_ms)].jit += compilation.totals;
   }
 }
 

@@ -30,23 +30,23 @@ std::string Topic::recording_command() const {
   return fmt::format("dotnet-trace collect -p PID --providers {}", providers);
 }
 
-// The runtime's keywords: 0x1 GC, 0x8 loader, 0x10 JIT, 0x4000 contention, 0x8000 exceptions. The loader's and
-// the JIT's events name the frames of code that is gone before the trace ends.
+// The runtime's keywords: 0x1 GC, 0x8 loader, 0x10 JIT, 0x4000 contention, 0x8000 exceptions. The loader's
+// and the JIT's events name the frames of code that is gone before the trace ends.
 namespace topics {
 
 constinit const Topic gc{"GC", "GC", "Microsoft-Windows-DotNETRuntime:0x1:4", "", is_any_of<clr::GcStart>};
 
-constinit const Topic datas{
-    "DATAS", "DATAS event", "Microsoft-Windows-DotNETRuntime:0x1:5",
-    "DATAS needs server GC, and on .NET 8 DOTNET_GCDynamicAdaptationMode=1.", is_datas_event};
+constinit const Topic datas{"DATAS", "DATAS event", "Microsoft-Windows-DotNETRuntime:0x1:5",
+                            "DATAS needs server GC, and on .NET 8 DOTNET_GCDynamicAdaptationMode=1.",
+                            is_datas_event};
 
 constinit const Topic jit{"JIT", "JIT event", "Microsoft-Windows-DotNETRuntime:0x1018:5",
                           "To see start-up, replace -p PID by a final -- dotnet App.dll.",
                           is_any_of<clr::JittingStarted, clr::JittingEnded>};
 
 constinit const Topic cpu{"CPU samples", "CPU sample",
-                          "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x4018:5", "",
-                          is_cpu_sample};
+                          "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x4018:5",
+                          "", is_cpu_sample};
 
 constinit const Topic allocations{
     "allocations", "allocation event", "Microsoft-Windows-DotNETRuntime:0x1:5",

@@ -14,9 +14,10 @@ TypeNames::TypeNames(Dispatcher& events, Scope scope) {
   const Interest interest{Delivery::each, scope};
   events.on<clr::BulkType>(
       [this, &events](const Event& event, const clr::BulkType& bulk) {
-        const bool whole = bulk.types.for_each<clr::BulkType::Type>(bulk.count, [&](const clr::BulkType::Type& type) {
-          if (!type.name.empty()) names_[{event.process, type.id}] = type.name;
-        });
+        const bool whole =
+            bulk.types.for_each<clr::BulkType::Type>(bulk.count, [&](const clr::BulkType::Type& type) {
+              if (!type.name.empty()) names_[{event.process, type.id}] = type.name;
+            });
         if (!whole) events.note_short_payload();
       },
       interest);

@@ -68,8 +68,9 @@ int64_t WallTime::local_offset_seconds() const {
   const int64_t seconds = chrono::floor<chrono::seconds>(Units(units_)).count();
   const std::optional<std::tm> fields = system::local_time(seconds);
   if (!fields) return 0;
-  const std::optional<WallTime> shifted = from_utc({fields->tm_year + 1900, fields->tm_mon + 1, fields->tm_mday,
-                                                    fields->tm_hour, fields->tm_min, fields->tm_sec, 0});
+  const std::optional<WallTime> shifted =
+      from_utc({fields->tm_year + 1900, fields->tm_mon + 1, fields->tm_mday, fields->tm_hour, fields->tm_min,
+                fields->tm_sec, 0});
   return shifted ? shifted->units_ / units_per_second - seconds : 0;
 }
 

@@ -7,8 +7,8 @@
 namespace pvanalyze::limits {
 
 void refuse(std::string_view what, size_t limit) {
-  throw InputError(
-      fmt::format("{} exceeds the limit of {}; no real trace comes near it, so the file is corrupt", what, limit));
+  throw InputError(fmt::format(
+      "{} exceeds the limit of {}; no real trace comes near it, so the file is corrupt", what, limit));
 }
 
 }  // namespace pvanalyze::limits

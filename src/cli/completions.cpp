@@ -39,7 +39,8 @@ void write_bash(Output& out, const Invocations& commands) {
   for (const auto& command : commands) {
     for (const std::string& name : command->names()) {
       for (const Option& option : command->options()) {
-        if (!option.choices.empty()) out.print("      '{} {} '*) offers='{}' ;;\n", name, option.name, spaced(option.choices));
+        if (!option.choices.empty())
+          out.print("      '{} {} '*) offers='{}' ;;\n", name, option.name, spaced(option.choices));
       }
       out.print("      '{} '*' -'*) offers='{}' ;;\n", name, spaced(option_names(*command)));
       const std::vector<std::string>& operands = command->definition().operand_choices;
@@ -60,33 +61,44 @@ complete -o default -F _pvanalyze pvanalyze
 std::string zsh_option(const Option& option) {
   const std::string described = fmt::format("[{}]", option.help);
   if (option.is_flag()) return option.name + described;
-  const std::string action = option.choices.empty() ? std::string(option.takes_path() ? "_files" : " ") : "(" + spaced(option.choices) + ")";
+  const std::string action = option.choices.empty() ? std::string(option.takes_path() ? "_files" : " ")
+                                                    : "(" + spaced(option.choices) + ")";
   return fmt::format("*{}={}:{}:{}", option.name, described, option.value_name, action);
 }
 
 void write_zsh(Output& out, const Invocations& commands) {
   out.write("#compdef pvanalyze\n\n_pvanalyze() {\n  if ((CURRENT == 2)); then\n    local -a commands=(\n");
   for (const auto& command : commands) {
-    for (const std::string& name : command->names()) out.print("      {}\n", shell_quoted(fmt::format("{}:{}", name, command->definition().summary)));
+    for (const std::string& name : command->names())
+      out.print("      {}\n", shell_quoted(fmt::format("{}:{}", name, command->definition().summary)));
   }
-  out.write("    )\n    _describe command commands\n    return\n  fi\n  shift words\n  ((CURRENT--))\n  case $words[1] in\n");
+  out.write(
+      "    )\n    _describe command commands\n    return\n  fi\n  shift words\n  ((CURRENT--))\n  case "
+      "$words[1] in\n");
   for (const auto& command : commands) {
     out.print("    {})\n      _arguments '--help[Show help]' \\\n", fmt::join(command->names(), "|"));
-    for (const Option& option : command->options()) out.print("        {} \\\n", shell_quoted(zsh_option(option)));
+    for (const Option& option : command->options())
+      out.print("        {} \\\n", shell_quoted(zsh_option(option)));
     const std::vector<std::string>& operands = command->definition().operand_choices;
     out.print("        '*:operand:{}' ;;\n", operands.empty() ? "_files" : "(" + spaced(operands) + ")");
   }
-  out.write("  esac\n}\n\nif [[ $funcstack[1] == _pvanalyze ]]; then _pvanalyze \"$@\"; else compdef _pvanalyze pvanalyze; fi\n");
+  out.write(
+      "  esac\n}\n\nif [[ $funcstack[1] == _pvanalyze ]]; then _pvanalyze \"$@\"; else compdef _pvanalyze "
+      "pvanalyze; fi\n");
 }
 
 void write_fish(Output& out, const Invocations& commands) {
-  out.write("complete -c pvanalyze -l help -d 'Show help'\ncomplete -c pvanalyze -n __fish_use_subcommand -l version\n");
+  out.write(
+      "complete -c pvanalyze -l help -d 'Show help'\ncomplete -c pvanalyze -n __fish_use_subcommand -l "
+      "version\n");
   for (const auto& command : commands) {
     const Definition& definition = command->definition();
     const std::string names = spaced(command->names());
-    out.print("complete -c pvanalyze -n __fish_use_subcommand -f -a '{}' -d {}\n", names, shell_quoted(definition.summary));
+    out.print("complete -c pvanalyze -n __fish_use_subcommand -f -a '{}' -d {}\n", names,
+              shell_quoted(definition.summary));
     const std::string start = fmt::format("complete -c pvanalyze -n '__fish_seen_subcommand_from {}'", names);
-    if (!definition.operand_choices.empty()) out.print("{} -f -a '{}'\n", start, spaced(definition.operand_choices));
+    if (!definition.operand_choices.empty())
+      out.print("{} -f -a '{}'\n", start, spaced(definition.operand_choices));
     for (const Option& option : command->options()) {
       out.print("{} -l {} -d {}", start, option.name.substr(2), shell_quoted(option.help));
       if (!option.is_flag()) out.write(option.takes_path() ? " -r" : " -x");
@@ -110,7 +122,8 @@ void write_powershell(Output& out, const Invocations& commands) {
       const std::vector<std::string>& operands = command->definition().operand_choices;
       if (!operands.empty()) out.print("    '{0} {0}' = '{1}'\n", name, spaced(operands));
       for (const Option& option : command->options()) {
-        if (!option.choices.empty()) out.print("    '{} {}' = '{}'\n", name, option.name, spaced(option.choices));
+        if (!option.choices.empty())
+          out.print("    '{} {}' = '{}'\n", name, option.name, spaced(option.choices));
       }
     }
   }
@@ -128,11 +141,13 @@ class CompletionsCommand final : public Command {
   Definition definition() const override {
     return {.name = "completions",
             .summary = "Print the completion script for a shell",
-            .description = "SHELL is bash, zsh, fish or powershell. To load the script, put one of these in the shell's start-up file:\n"
-                           "  source <(pvanalyze completions bash)\n"
-                           "  source <(pvanalyze completions zsh)\n"
-                           "  pvanalyze completions fish | source\n"
-                           "  pvanalyze completions powershell | Out-String | Invoke-Expression",
+            .description =
+                "SHELL is bash, zsh, fish or powershell. To load the script, put one of these in the shell's "
+                "start-up file:\n"
+                "  source <(pvanalyze completions bash)\n"
+                "  source <(pvanalyze completions zsh)\n"
+                "  pvanalyze completions fish | source\n"
+                "  pvanalyze completions powershell | Out-String | Invoke-Expression",
             .examples = {"completions bash"},
             .formats = {Format::text},
             .operands = {"SHELL"},
@@ -141,7 +156,8 @@ class CompletionsCommand final : public Command {
 
   void run(Session& session) override {
     constexpr std::array writers = {write_bash, write_zsh, write_fish, write_powershell};
-    const size_t shell = parse_choice("completions", session.settings().operands.front(), definition().operand_choices);
+    const size_t shell =
+        parse_choice("completions", session.settings().operands.front(), definition().operand_choices);
     writers.at(shell)(session.out(), all_invocations());
   }
 };

@@ -15,7 +15,8 @@ void begin_section(TextWriter& text, std::string_view title) {
 void print_options(TextWriter& text, std::string_view title, std::span<const Option> options) {
   if (options.empty()) return;
   begin_section(text, title);
-  for (const Option& option : options) text.paragraph(option_description(option), fmt::format("  {:<22} ", option_syntax(option)));
+  for (const Option& option : options)
+    text.paragraph(option_description(option), fmt::format("  {:<22} ", option_syntax(option)));
 }
 
 void print_recording(TextWriter& text, std::string_view title, const Topic& topic) {

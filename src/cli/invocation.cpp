@@ -6,7 +6,8 @@
 
 namespace pvanalyze::cli {
 
-Invocation::Invocation(std::unique_ptr<Command> command) : command_(std::move(command)), definition_(command_->definition()) {
+Invocation::Invocation(std::unique_ptr<Command> command)
+    : command_(std::move(command)), definition_(command_->definition()) {
   command_->declare(options_);
   own_option_count_ = options_.all().size();
   declare_shared();
@@ -14,17 +15,20 @@ Invocation::Invocation(std::unique_ptr<Command> command) : command_(std::move(co
 
 void Invocation::declare_shared() {
   Choices<Format> formats;
-  for (const Format format : definition_.formats) formats.emplace_back(format_names.at(index_of(format)), format);
+  for (const Format format : definition_.formats)
+    formats.emplace_back(format_names.at(index_of(format)), format);
   settings_.format = definition_.formats.front();
   if (formats.size() > 1) options_.choice("--format", settings_.format, formats, "The form of the result");
   options_.text("--output", "FILE", settings_.output, "Write the result to this file, whole or not at all");
   if (definition_.topic == nullptr) return;
 
   if (definition_.takes_window) {
-    options_.time("--from", settings_.window.from_ms, "Start of the window: milliseconds into the trace, or as in 1.5s");
+    options_.time("--from", settings_.window.from_ms,
+                  "Start of the window: milliseconds into the trace, or as in 1.5s");
     options_.time("--to", settings_.window.to_ms, "End of the window");
   }
-  options_.text("--process", "TEXT", settings_.process, "Only the processes with this PID, or this in their name or command line");
+  options_.text("--process", "TEXT", settings_.process,
+                "Only the processes with this PID, or this in their name or command line");
   options_.flag("--strict", settings_.strict, "Exit with 3 if there is a warning");
   options_.flag("--wide", settings_.wide, "Cut no text to its column");
   options_.text("--entry", "NAME", settings_.entry, "Which trace of a zip file to read, by name or number");
@@ -55,7 +59,8 @@ Commands all_commands() {
 
 Invocations all_invocations() {
   Invocations invocations;
-  for (std::unique_ptr<Command>& command : all_commands()) invocations.push_back(std::make_unique<Invocation>(std::move(command)));
+  for (std::unique_ptr<Command>& command : all_commands())
+    invocations.push_back(std::make_unique<Invocation>(std::move(command)));
   return invocations;
 }
 

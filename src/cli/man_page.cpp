@@ -40,7 +40,8 @@ void write_man_section(Output& out, const Invocation& invocation) {
     if (index < invocation.own_option_count() || option.name == "--format") write_man_option(out, option);
   }
   out.write(".PP\nExamples:\n");
-  for (const std::string_view example : definition.examples) write_man_command_line(out, fmt::format("pvanalyze {}", example));
+  for (const std::string_view example : definition.examples)
+    write_man_command_line(out, fmt::format("pvanalyze {}", example));
   if (definition.topic == nullptr || definition.topic == &topics::everything) return;
   out.write(".PP\nTo record a trace for it:\n");
   write_man_command_line(out, definition.topic->recording_command());
@@ -75,9 +76,10 @@ class ManPageCommand final : public Command {
     out.write(".SH COMMANDS\n");
     for (const std::unique_ptr<Invocation>& invocation : invocations) write_man_section(out, *invocation);
     out.print(".SH EXIT STATUS\n{}\n", roff(about_exit_codes));
-    out.write(".SH ENVIRONMENT\n.TP\n.B NO_COLOR\nTurns colour off.\n"
-              ".TP\n.B TMPDIR\nWhere piped and compressed input is kept during a run.\n"
-              ".TP\n.B TZ\nThe time zone of dates.\n");
+    out.write(
+        ".SH ENVIRONMENT\n.TP\n.B NO_COLOR\nTurns colour off.\n"
+        ".TP\n.B TMPDIR\nWhere piped and compressed input is kept during a run.\n"
+        ".TP\n.B TZ\nThe time zone of dates.\n");
   }
 };
 

@@ -120,8 +120,10 @@ class LayoutParser {
       array.count = static_cast<uint32_t>(table_number(count));
       return array;
     }
-    const auto source = std::find_if(siblings.begin(), siblings.end(), [&](auto& f) { return f.name == count; });
-    if (source == siblings.end()) throw std::logic_error("events.txt counts by no field: " + std::string(count));
+    const auto source =
+        std::find_if(siblings.begin(), siblings.end(), [&](auto& f) { return f.name == count; });
+    if (source == siblings.end())
+      throw std::logic_error("events.txt counts by no field: " + std::string(count));
     array.extent = Extent::by_field;
     array.count = static_cast<uint32_t>(source - siblings.begin());
     return array;
@@ -134,8 +136,8 @@ class LayoutParser {
   bool optional_ = false;
 };
 
-std::optional<CatalogEntry> find(std::string_view section, std::string_view key, std::optional<uint32_t> version,
-                                 uint8_t pointer_size) {
+std::optional<CatalogEntry> find(std::string_view section, std::string_view key,
+                                 std::optional<uint32_t> version, uint8_t pointer_size) {
   const std::optional<TableEntry> entry = find_in_events(section, key);
   if (!entry) return std::nullopt;
   const std::string_view symbol = entry->head[is_digit(key.front()) ? 1 : 0];

@@ -13,8 +13,9 @@ namespace {
 constexpr std::string_view committed_usage = "CommittedUsage";
 
 std::string opcode_word(uint8_t opcode) {
-  constexpr auto words = std::to_array<std::string_view>({"Start", "Stop", "DataCollectionStart", "DataCollectionStop",
-                                                          "Extension", "Reply", "Resume", "Suspend", "Transfer"});
+  constexpr auto words =
+      std::to_array<std::string_view>({"Start", "Stop", "DataCollectionStart", "DataCollectionStop",
+                                       "Extension", "Reply", "Resume", "Suspend", "Transfer"});
   constexpr uint8_t receive = 240;
   if (opcode == receive) return "Receive";
   return opcode <= words.size() ? std::string(words[opcode - 1U]) : std::to_string(opcode);
@@ -37,9 +38,9 @@ std::string name_from_metadata(const EventType& type) {
 }
 
 bool lacks_diagnostic_source_fields(const EventType& type) {
-  constexpr auto names = std::to_array<std::string_view>({"Event", "Activity1Start", "Activity1Stop", "Activity2Start",
-                                                          "Activity2Stop", "RecursiveActivity1Start",
-                                                          "RecursiveActivity1Stop"});
+  constexpr auto names =
+      std::to_array<std::string_view>({"Event", "Activity1Start", "Activity1Stop", "Activity2Start",
+                                       "Activity2Stop", "RecursiveActivity1Start", "RecursiveActivity1Stop"});
   return type.fields.empty() && type.provider == name_of(Provider::diagnostic_source) &&
          std::find(names.begin(), names.end(), type.name) != names.end();
 }
@@ -88,7 +89,8 @@ Describer::Describer(const EventType& type)
 
 std::optional<Describer::Look> Describer::look(Bytes payload) {
   if (always_hidden_) return std::nullopt;
-  if (Flags flags{}; flags_ && (*flags_)(payload, flags) && (flags.bits & shown_flags_) == 0) return std::nullopt;
+  if (Flags flags{}; flags_ && (*flags_)(payload, flags) && (flags.bits & shown_flags_) == 0)
+    return std::nullopt;
   if (Wrapper wrapper; dynamic_ && (*dynamic_)(payload, wrapper) && wrapper.name.equals(committed_usage)) {
     return Look{1, wrapper.data};
   }

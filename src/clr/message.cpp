@@ -69,7 +69,8 @@ bool add_special(Message& message, std::string_view symbol, const TypeNamer& nam
     message.add("TypeName", namer(message.number("TypeID")));
     for (const std::string_view name : {"ObjectID", "TypeID"}) message.add_field(name);
   } else if (symbol == "AwaitTaskContinuationScheduled") {
-    for (const std::string_view name : {"OriginatingTaskSchedulerID", "OriginatingTaskID"}) message.add_field(name);
+    for (const std::string_view name : {"OriginatingTaskSchedulerID", "OriginatingTaskID"})
+      message.add_field(name);
     message.add_field("ContinueWithTaskId", "ContinuationId");
   } else {
     return false;
@@ -79,7 +80,8 @@ bool add_special(Message& message, std::string_view symbol, const TypeNamer& nam
 
 }  // namespace
 
-void append_message(std::string& out, const Description& description, ValueList values, const TypeNamer& namer) {
+void append_message(std::string& out, const Description& description, ValueList values,
+                    const TypeNamer& namer) {
   Message message(out, values);
   if (description.is_built_in && !values.empty() && add_special(message, description.symbol, namer)) return;
   int left = 3;

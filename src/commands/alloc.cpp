@@ -19,7 +19,9 @@ struct AllocationReport {
 // Estimates are rounded only here, at the end.
 struct WholeNumbers {
   explicit WholeNumbers(const AllocationTotals& totals)
-      : bytes(whole(totals.bytes)), large_bytes(whole(totals.large_bytes)), pinned_bytes(whole(totals.pinned_bytes)) {
+      : bytes(whole(totals.bytes)),
+        large_bytes(whole(totals.large_bytes)),
+        pinned_bytes(whole(totals.pinned_bytes)) {
     if (!totals.counts_objects) return;
     objects = whole(totals.objects);
     large_objects = whole(totals.large_objects);
@@ -65,7 +67,8 @@ void print_allocation_footnotes(TextWriter& text, const AllocationReport& report
   text.blank();
   text.line("Counts and sizes are estimates from {}.", counted(report.totals.samples, "sample"));
   for (const AllocationRow& row : report.rows) {
-    if (row.totals.pinned_bytes > 0) text.line("Pinned heap: {} of {}", binary_size(row.totals.pinned_bytes), row.name);
+    if (row.totals.pinned_bytes > 0)
+      text.line("Pinned heap: {} of {}", binary_size(row.totals.pinned_bytes), row.name);
   }
 }
 
@@ -77,13 +80,15 @@ void print_allocations(TextWriter text, const AllocationReport& report) {
   text.line("Total Bytes: {}", binary_size(totals.bytes));
   text.blank();
   text.line("Top {} {}s by Allocated Bytes:", report.rows.size(), noun);
-  Table table(text, {{"Count", 12}, {"Bytes", 14}, {"Avg Size", 10}, {"LOH", 8}, {" " + noun, 0, Align::left}},
+  Table table(text,
+              {{"Count", 12}, {"Bytes", 14}, {"Avg Size", 10}, {"LOH", 8}, {" " + noun, 0, Align::left}},
               {.gap = 1, .rule = 100, .rule_above = true});
   for (const AllocationRow& row : report.rows) {
     const WholeNumbers numbers(row.totals);
     table.row({amount_text(numbers.objects, Unit::count), binary_size(numbers.bytes),
                numbers.average ? binary_size(*numbers.average) : std::string(not_available),
-               numbers.large_bytes > 0 ? amount_text(numbers.large_objects, Unit::count) : "-", " " + text.cut_start(row.name, 50)});
+               numbers.large_bytes > 0 ? amount_text(numbers.large_objects, Unit::count) : "-",
+               " " + text.cut_start(row.name, 50)});
     if (report.sites != nullptr) report.sites->print(text, row.origins, 21);
   }
   print_allocation_footnotes(text, report);
@@ -92,17 +97,21 @@ void print_allocations(TextWriter text, const AllocationReport& report) {
 class AllocCommand final : public Command {
  public:
   Definition definition() const override {
-    return {.name = "alloc",
-            .summary = "What was allocated, by type",
-            .description = "The runtime samples about once in 100 KB, so counts and sizes are estimates: with n samples "
-                           "behind a row, expect an error of up to 2/sqrt(n) of it. In this table a MB is 1,048,576 bytes.",
-            .examples = {"alloc trace.nettrace", "alloc trace.nettrace --top 3 --stacks", "alloc trace.nettrace --group-by namespace"},
-            .topic = &topics::allocations};
+    return {
+        .name = "alloc",
+        .summary = "What was allocated, by type",
+        .description =
+            "The runtime samples about once in 100 KB, so counts and sizes are estimates: with n samples "
+            "behind a row, expect an error of up to 2/sqrt(n) of it. In this table a MB is 1,048,576 bytes.",
+        .examples = {"alloc trace.nettrace", "alloc trace.nettrace --top 3 --stacks",
+                     "alloc trace.nettrace --group-by namespace"},
+        .topic = &topics::allocations};
   }
 
   void declare(Options& options) override {
     options.count("--top", top_, "Show N rows; 0 shows all");
-    options.choice("--group-by", grouping_, groupings_, "What a row is; a module here is the first part of the namespace");
+    options.choice("--group-by", grouping_, groupings_,
+                   "What a row is; a module here is the first part of the namespace");
     options.flag("--stacks", stacks_, "Show where each row was allocated");
   }
 
@@ -113,7 +122,8 @@ class AllocCommand final : public Command {
     session.trace().read(events);
 
     const auto list = sites ? std::make_unique<SiteList>(*sites, Unit::bytes, Machinery::none) : nullptr;
-    AllocationReport report{name_in(groupings_, grouping_), {}, rank_allocations(allocations.groups(), grouping_), list.get()};
+    AllocationReport report{
+        name_in(groupings_, grouping_), {}, rank_allocations(allocations.groups(), grouping_), list.get()};
     for (const AllocationRow& row : report.rows) report.totals += row.totals;
     note_old_ticks(report.rows, session.messages());
     keep_top(report.rows, top_);
@@ -128,8 +138,9 @@ class AllocCommand final : public Command {
   }
 
  private:
-  const Choices<TypeGrouping> groupings_{
-      {"type", TypeGrouping::type}, {"namespace", TypeGrouping::name_space}, {"module", TypeGrouping::module}};
+  const Choices<TypeGrouping> groupings_{{"type", TypeGrouping::type},
+                                         {"namespace", TypeGrouping::name_space},
+                                         {"module", TypeGrouping::module}};
   size_t top_ = 20;
   TypeGrouping grouping_ = TypeGrouping::type;
   bool stacks_ = false;

@@ -30,7 +30,8 @@ TreeLine line_of(const Profile& profile, const CallTree::Node& node, size_t dept
 
 TreeLines lines_of(const Profile& profile, const std::vector<FrameTotals>& rows) {
   TreeLines lines;
-  for (const FrameTotals& row : rows) lines.push_back({profile.name(row.frame), row.inclusive, row.exclusive});
+  for (const FrameTotals& row : rows)
+    lines.push_back({profile.name(row.frame), row.inclusive, row.exclusive});
   return lines;
 }
 
@@ -62,7 +63,8 @@ TreeLines hot_path_lines(const Profile& profile) {
     parent = &children.front();
   }
   for (; !lighter.empty(); lighter.pop_back()) {
-    for (const CallTree::Node& node : lighter.back()) lines.push_back(line_of(profile, node, lighter.size() - 1));
+    for (const CallTree::Node& node : lighter.back())
+      lines.push_back(line_of(profile, node, lighter.size() - 1));
   }
   return lines;
 }
@@ -82,7 +84,9 @@ void write_nodes(JsonWriter& json, const Stacks& stacks, const TreeLines& lines)
     unfinished.push_back(&line);
     json.begin_object();
     json.key("name").text(line.name);
-    if (stacks.is_time()) json.members({{"inclusiveMs", stacks.amount_json(line.inclusive)}, {"exclusiveMs", stacks.amount_json(line.exclusive)}});
+    if (stacks.is_time())
+      json.members({{"inclusiveMs", stacks.amount_json(line.inclusive)},
+                    {"exclusiveMs", stacks.amount_json(line.exclusive)}});
     json.key("inclusivePercent").number(round_to(stacks.percent(line.inclusive), 2));
     json.key("exclusivePercent").number(round_to(stacks.percent(line.exclusive), 2));
     json.key("childCount").number(line.child_count);
@@ -100,7 +104,9 @@ void write_node_list(JsonWriter& json, std::string_view key, const Stacks& stack
 
 void print_lines(TextWriter& text, const Stacks& stacks, const TreeLines& lines) {
   const Unit unit = stacks.profile.unit();
-  Table table(text, {{"Inc %", 7}, {"Exc %", 7}, {fmt::format("Inc ({})", name_of(unit)), 11}, {"Name", 0, Align::left}});
+  Table table(
+      text,
+      {{"Inc %", 7}, {"Exc %", 7}, {fmt::format("Inc ({})", name_of(unit)), 11}, {"Name", 0, Align::left}});
   for (const TreeLine& line : lines) {
     const std::string lead = std::string(2 * line.depth, ' ') + std::string(line.mark);
     table.row({fixed(stacks.percent(line.inclusive), 1, "%"), fixed(stacks.percent(line.exclusive), 1, "%"),
@@ -123,7 +129,8 @@ void show_tree(Session& session, const Stacks& stacks, std::string_view title, c
   if (total.samples == 0) return;
   TextWriter text = session.text();
   text.heading(title);
-  text.line("Total: {} ({})", amount_text(total.amount, stacks.profile.unit()), counted(total.samples, "sample"));
+  text.line("Total: {} ({})", amount_text(total.amount, stacks.profile.unit()),
+            counted(total.samples, "sample"));
   text.blank();
   print_lines(text, stacks, lines);
   stacks.print_waiting(text);
@@ -132,18 +139,25 @@ void show_tree(Session& session, const Stacks& stacks, std::string_view title, c
 // The frame of exactly that name, or else the heaviest that has the text in its name.
 std::optional<FrameTotals> find_focus(const Profile& profile, const std::string& wanted, Messages& messages) {
   std::vector<FrameTotals> matches = top_frames(profile, Ranking::inclusive);
-  std::erase_if(matches, [&](const FrameTotals& row) { return !contains_ignoring_case(profile.name(row.frame), wanted); });
+  std::erase_if(matches, [&](const FrameTotals& row) {
+    return !contains_ignoring_case(profile.name(row.frame), wanted);
+  });
   for (const FrameTotals& match : matches) {
     if (profile.name(match.frame) == wanted) return match;
   }
   if (matches.empty()) {
-    if (profile.total().samples > 0) messages.hint(fmt::format("no frame matches '{}'; `cpustacks --top 0` lists them all", wanted));
+    if (profile.total().samples > 0)
+      messages.hint(fmt::format("no frame matches '{}'; `cpustacks --top 0` lists them all", wanted));
     return std::nullopt;
   }
   constexpr size_t most_listed = 10;
-  if (matches.size() > 1) messages.hint(fmt::format("'{}' matches {} frames; the heaviest is shown. The others:", wanted, matches.size()));
-  for (size_t i = 1; i < std::min(matches.size(), most_listed + 1); ++i) messages.say("  " + profile.name(matches[i].frame));
-  if (matches.size() > most_listed + 1) messages.say(fmt::format("  and {} more", matches.size() - most_listed - 1));
+  if (matches.size() > 1)
+    messages.hint(
+        fmt::format("'{}' matches {} frames; the heaviest is shown. The others:", wanted, matches.size()));
+  for (size_t i = 1; i < std::min(matches.size(), most_listed + 1); ++i)
+    messages.say("  " + profile.name(matches[i].frame));
+  if (matches.size() > most_listed + 1)
+    messages.say(fmt::format("  and {} more", matches.size() - most_listed - 1));
   return matches.front();
 }
 
@@ -183,19 +197,23 @@ void show_neighbours(Session& session, const Stacks& stacks, const std::string& 
 class CallTreeCommand final : public Command {
  public:
   Definition definition() const override {
-    return {.name = "calltree",
-            .summary = "Who calls whom: the tree, its hot path, or one method's neighbours",
-            .description = "Threads are merged. Inc is a node with all that it called, and Exc the node alone.",
-            .examples = {"calltree trace.nettrace --depth 6", "calltree trace.nettrace --hot-path",
-                         "calltree trace.nettrace --caller-callee Checkout", "calltree trace.nettrace --stack-source exceptions --depth 0"},
-            .topic = &topics::cpu};
+    return {
+        .name = "calltree",
+        .summary = "Who calls whom: the tree, its hot path, or one method's neighbours",
+        .description = "Threads are merged. Inc is a node with all that it called, and Exc the node alone.",
+        .examples = {"calltree trace.nettrace --depth 6", "calltree trace.nettrace --hot-path",
+                     "calltree trace.nettrace --caller-callee Checkout",
+                     "calltree trace.nettrace --stack-source exceptions --depth 0"},
+        .topic = &topics::cpu};
   }
 
   void declare(Options& options) override {
     options.count("--depth", depth_, "Show N levels; 0 shows all");
-    options.add({"--min-percent", "PERCENT", "Leave out the nodes under this share", [this](const std::string& text) { set_min_percent(text); }, "1"});
+    options.add({"--min-percent", "PERCENT", "Leave out the nodes under this share",
+                 [this](const std::string& text) { set_min_percent(text); }, "1"});
     options.flag("--hot-path", hot_path_, "Follow the heaviest callee while it has 80% of its caller");
-    options.text("--caller-callee", "TEXT", focus_, "Show the callers and callees of the heaviest method with this in its name");
+    options.text("--caller-callee", "TEXT", focus_,
+                 "Show the callers and callees of the heaviest method with this in its name");
     query_.declare(options);
   }
 
@@ -204,10 +222,13 @@ class CallTreeCommand final : public Command {
   void run(Session& session) override {
     const Stacks stacks = query_.run(session);
     if (!focus_.empty()) return show_neighbours(session, stacks, focus_);
-    if (hot_path_) return show_tree(session, stacks, fmt::format("Hot Path ({})", stacks.source.title), hot_path_lines(stacks.profile));
+    if (hot_path_)
+      return show_tree(session, stacks, fmt::format("Hot Path ({})", stacks.source.title),
+                       hot_path_lines(stacks.profile));
     constexpr size_t all_levels = SIZE_MAX - 1;
     const size_t levels = depth_ == 0 ? all_levels : std::min(depth_, all_levels);
-    show_tree(session, stacks, fmt::format("{} Call Tree", stacks.source.title), tree_lines(stacks, levels, min_percent_));
+    show_tree(session, stacks, fmt::format("{} Call Tree", stacks.source.title),
+              tree_lines(stacks, levels, min_percent_));
   }
 
  private:

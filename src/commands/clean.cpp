@@ -24,12 +24,15 @@ std::vector<fs::path> find_cache_files(const std::string& operand) {
   const fs::path path = system::to_path(operand);
   std::vector<fs::path> found;
   try {
-    if (!fs::exists(path)) throw InputError(fmt::format("cannot clean '{}': no such file or folder", operand));
+    if (!fs::exists(path))
+      throw InputError(fmt::format("cannot clean '{}': no such file or folder", operand));
     const bool is_folder = fs::is_directory(path);
-    for (const fs::directory_entry& entry : fs::directory_iterator(is_folder ? path : fs::absolute(path).parent_path())) {
+    for (const fs::directory_entry& entry :
+         fs::directory_iterator(is_folder ? path : fs::absolute(path).parent_path())) {
       const std::optional<std::string> trace = cached_trace(system::to_utf8(entry.path().filename()));
       if (!trace || !fs::is_regular_file(entry.symlink_status())) continue;
-      if (is_folder || system::to_path(*trace) == path.filename() || system::to_path(*trace) == path.stem()) found.push_back(entry.path());
+      if (is_folder || system::to_path(*trace) == path.filename() || system::to_path(*trace) == path.stem())
+        found.push_back(entry.path());
     }
   } catch (const fs::filesystem_error& error) {
     throw InputError(fmt::format("cannot clean '{}': {}", operand, error.code().message()));
@@ -54,8 +57,9 @@ class CleanCommand final : public Command {
   Definition definition() const override {
     return {.name = "clean",
             .summary = "Remove the cache files that the C# pvanalyze left",
-            .description = "PATH is a trace or a folder. Only *.pvanalyze.etlx files and their .lock and .tmp files are "
-                           "removed, and subfolders are left alone. This program writes no cache.",
+            .description =
+                "PATH is a trace or a folder. Only *.pvanalyze.etlx files and their .lock and .tmp files are "
+                "removed, and subfolders are left alone. This program writes no cache.",
             .examples = {"clean trace.nettrace", "clean ."},
             .operands = {"PATH"}};
   }
@@ -69,7 +73,8 @@ class CleanCommand final : public Command {
     } else if (files.empty()) {
       session.text().line("No .etlx files to clean.");
     } else {
-      session.text().line("Removed {} .etlx file(s), freed {:.1f} MB.", files.size(), static_cast<double>(freed) / (1024 * 1024));
+      session.text().line("Removed {} .etlx file(s), freed {:.1f} MB.", files.size(),
+                          static_cast<double>(freed) / (1024 * 1024));
     }
   }
 };

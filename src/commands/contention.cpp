@@ -22,14 +22,20 @@ std::string lock_text(const WaitRow& row) {
 }
 
 Json with_waits(Json json, const WaitTotals& totals) {
-  json.update({{"waits", totals.count}, {"totalWaitMs", rounded(totals.total_ms, 3)}, {"maxWaitMs", rounded(totals.max_ms, 3)}});
+  json.update({{"waits", totals.count},
+               {"totalWaitMs", rounded(totals.total_ms, 3)},
+               {"maxWaitMs", rounded(totals.max_ms, 3)}});
   return json;
 }
 
 Json contention_json(const ContentionReport& report) {
   const auto row_json = [&report](const WaitRow& row) {
-    Json json = with_waits(row.lock_id ? Json{{"lockId", lock_text(row)}, {"topMethod", row.method}} : Json{{"name", row.method}}, row.totals);
-    json["owners"] = array_of(row.owners, [](const auto& owner) { return with_waits({{"threadId", owner.first}}, owner.second); });
+    Json json = with_waits(row.lock_id ? Json{{"lockId", lock_text(row)}, {"topMethod", row.method}}
+                                       : Json{{"name", row.method}},
+                           row.totals);
+    json["owners"] = array_of(row.owners, [](const auto& owner) {
+      return with_waits({{"threadId", owner.first}}, owner.second);
+    });
     if (report.sites != nullptr) json["stacks"] = report.sites->to_json(row.origins, "waitMs");
     return json;
   };
@@ -48,10 +54,13 @@ std::string owners_text(const WaitRow& row) {
 
 void print_waits(TextWriter& text, const std::vector<WaitRow>& rows, std::string title, SiteList* sites) {
   text.blank();
-  Table table(text, {{"Waits", 7}, {"Total ms", 10}, {"Max ms", 8}, {"Owner TID", 11}, {std::move(title), 0, Align::left}});
+  Table table(
+      text,
+      {{"Waits", 7}, {"Total ms", 10}, {"Max ms", 8}, {"Owner TID", 11}, {std::move(title), 0, Align::left}});
   for (const WaitRow& row : rows) {
     const std::string lock = row.lock_id ? lock_text(row) + " in " : "";
-    table.row({grouped(row.totals.count), fixed(row.totals.total_ms, 1), fixed(row.totals.max_ms, 2), owners_text(row),
+    table.row({grouped(row.totals.count), fixed(row.totals.total_ms, 1), fixed(row.totals.max_ms, 2),
+               owners_text(row),
                lock + frame_text(row.method, text.room_after(table.column_start(4) + lock.size()))});
     if (sites != nullptr) sites->print(text, row.origins, 13);
   }
@@ -63,7 +72,8 @@ void print_contention(TextWriter text, const ContentionReport& report) {
   text.field("Total Wait Time", fixed(report.totals.total_ms, 1, " ms"));
   text.field("Longest Wait", fixed(report.totals.max_ms, 2, " ms"));
   print_waits(text, report.methods, "Waiting method", report.sites);
-  if (!report.locks.empty()) print_waits(text, report.locks, "Lock, and where it was waited for most", report.sites);
+  if (!report.locks.empty())
+    print_waits(text, report.locks, "Lock, and where it was waited for most", report.sites);
 }
 
 class ContentionCommand final : public Command {
@@ -71,8 +81,10 @@ class ContentionCommand final : public Command {
   Definition definition() const override {
     return {.name = "contention",
             .summary = "Waits for locks, by waiting method and by lock",
-            .description = "Covers Monitor (the lock statement) and System.Threading.Lock. The runtime tells which lock it was, "
-                           "and which thread held it, since .NET 8. A wait belongs to the window in which it began.",
+            .description =
+                "Covers Monitor (the lock statement) and System.Threading.Lock. The runtime tells which lock "
+                "it was, "
+                "and which thread held it, since .NET 8. A wait belongs to the window in which it began.",
             .examples = {"contention trace.nettrace", "contention trace.nettrace --top 5 --stacks"},
             .topic = &topics::contention};
   }
@@ -89,7 +101,8 @@ class ContentionCommand final : public Command {
     contention.finish(session.trace().read(events).duration_ms);
 
     SiteList list(sites, Unit::milliseconds, Machinery::lock_taking);
-    ContentionReport report{contention.totals(), contention.by_method(), contention.by_lock(), stacks_ ? &list : nullptr};
+    ContentionReport report{contention.totals(), contention.by_method(), contention.by_lock(),
+                            stacks_ ? &list : nullptr};
     keep_top(report.methods, top_);
     keep_top(report.locks, top_);
     session.trace().check_names(sites.code());

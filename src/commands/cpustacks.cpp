@@ -2,6 +2,7 @@
 
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/system.h"
+#include "pvanalyze/base/text.h"
 #include "pvanalyze/profile/flat_views.h"
 #include "pvanalyze/render/folded.h"
 #include "pvanalyze/render/html_page.h"
@@ -12,7 +13,6 @@
 #include "shared/rows.h"
 #include "shared/site_list.h"
 #include "shared/stack_query.h"
-#include "pvanalyze/base/text.h"
 
 namespace pvanalyze {
 namespace {
@@ -52,8 +52,11 @@ std::vector<TopRow> rows_by_thread(const Stacks& stacks, Ranking ranking) {
 Json top_json(const Stacks& stacks, const std::vector<TopRow>& rows, std::string_view grouping) {
   const auto row_json = [&stacks](const TopRow& row) {
     Json json{{"name", row.name}};
-    if (stacks.is_time()) json.update({{"exclusiveMs", stacks.amount_json(row.exclusive)}, {"inclusiveMs", stacks.amount_json(row.inclusive)}});
-    json.update({{"exclusivePercent", rounded(stacks.percent(row.exclusive), 2)}, {"sampleBuckets", nullptr}});
+    if (stacks.is_time())
+      json.update({{"exclusiveMs", stacks.amount_json(row.exclusive)},
+                   {"inclusiveMs", stacks.amount_json(row.inclusive)}});
+    json.update(
+        {{"exclusivePercent", rounded(stacks.percent(row.exclusive), 2)}, {"sampleBuckets", nullptr}});
     json.update(stacks.weight_keys(row.exclusive, row.inclusive));
     json["inclusivePercent"] = rounded(stacks.percent(row.inclusive), 2);
     if (row.thread) json["threadId"] = *row.thread;
@@ -69,18 +72,21 @@ Json top_json(const Stacks& stacks, const std::vector<TopRow>& rows, std::string
   return json;
 }
 
-void print_top(TextWriter text, const Stacks& stacks, const std::vector<TopRow>& rows, const std::string& noun, Ranking ranking) {
+void print_top(TextWriter text, const Stacks& stacks, const std::vector<TopRow>& rows,
+               const std::string& noun, Ranking ranking) {
   const Unit unit = stacks.profile.unit();
   text.heading(fmt::format("{} Stacks Analysis", stacks.source.title));
   text.line("Total Samples: {}", grouped(stacks.profile.total().samples));
   text.line("Total {}: {}", stacks.source.measure, amount_text(stacks.profile.total().amount, unit));
   text.blank();
-  text.line("Top {} {}s by {} {}:", rows.size(), noun, ranking == Ranking::inclusive ? "Inclusive" : "Exclusive", stacks.source.measure);
+  text.line("Top {} {}s by {} {}:", rows.size(), noun,
+            ranking == Ranking::inclusive ? "Inclusive" : "Exclusive", stacks.source.measure);
   std::vector<Column> columns{{"Exclusive", 12}, {"Inclusive", 12}, {"%", 6}, {noun, 0, Align::left}};
   if (rows.front().thread) columns.insert(columns.end() - 1, {"TID", 7});
   Table table(text, std::move(columns), {.rule_above = true});
   for (const TopRow& row : rows) {
-    std::vector<std::string> cells{amount_text(row.exclusive.amount, unit), amount_text(row.inclusive.amount, unit),
+    std::vector<std::string> cells{amount_text(row.exclusive.amount, unit),
+                                   amount_text(row.inclusive.amount, unit),
                                    fixed(stacks.percent(row.exclusive), 1, "%")};
     if (row.thread) cells.push_back(id_text(*row.thread));
     cells.push_back(frame_text(row.name, table.last_column_room()));
@@ -91,9 +97,11 @@ void print_top(TextWriter text, const Stacks& stacks, const std::vector<TopRow>&
 
 void write_flame_page(Session& session, const Stacks& stacks) {
   const Weight& total = stacks.profile.total();
-  std::string subtitle = fmt::format("{}: {} in {}.", stacks.source.measure, amount_text(total.amount, stacks.profile.unit()),
-                                     counted(total.samples, "sample"));
-  if (stacks.leaves_out_waiting()) subtitle += fmt::format(" Waiting time left out: {}.", fixed(stacks.waiting_ms, 1, " ms"));
+  std::string subtitle =
+      fmt::format("{}: {} in {}.", stacks.source.measure, amount_text(total.amount, stacks.profile.unit()),
+                  counted(total.samples, "sample"));
+  if (stacks.leaves_out_waiting())
+    subtitle += fmt::format(" Waiting time left out: {}.", fixed(stacks.waiting_ms, 1, " ms"));
   HtmlPage page(session.out(), session.trace().name(), subtitle);
   for (const Warning& warning : session.trace().warnings()) page.callout({"Warning", warning.message});
   page.flame_graph(stacks.profile);
@@ -106,11 +114,16 @@ class CpuStacksCommand final : public Command {
     return {.name = "cpustacks",
             .summary = "The methods that run, allocate, throw or wait most; flame graphs",
             .description =
-                "Exclusive is what a method took itself, and inclusive adds all that it called. CPU time is the time "
-                "that managed threads were sampled as running; the time that they waited is left out, and reported.\n"
-                "The speedscope format goes to TRACE.speedscope.json unless --output is given. The html format is a "
-                "flame graph in one file. The folded format is for flamegraph.pl, and counts time in microseconds.",
-            .examples = {"cpustacks trace.nettrace --top 10", "cpustacks trace.nettrace --group-by namespace --inclusive",
+                "Exclusive is what a method took itself, and inclusive adds all that it called. CPU time is "
+                "the time "
+                "that managed threads were sampled as running; the time that they waited is left out, and "
+                "reported.\n"
+                "The speedscope format goes to TRACE.speedscope.json unless --output is given. The html "
+                "format is a "
+                "flame graph in one file. The folded format is for flamegraph.pl, and counts time in "
+                "microseconds.",
+            .examples = {"cpustacks trace.nettrace --top 10",
+                         "cpustacks trace.nettrace --group-by namespace --inclusive",
                          "cpustacks trace.nettrace --stack-source alloc --type String",
                          "cpustacks trace.nettrace --format html --output flame.html"},
             .topic = &topics::cpu,
@@ -140,7 +153,8 @@ class CpuStacksCommand final : public Command {
   void list(Session& session) const {
     const Stacks stacks = query_.run(session, grouping_);
     const Ranking ranking = inclusive_ ? Ranking::inclusive : Ranking::exclusive;
-    std::vector<TopRow> rows = stacks.thread_frames.empty() ? merged_rows(stacks.profile, ranking) : rows_by_thread(stacks, ranking);
+    std::vector<TopRow> rows =
+        stacks.thread_frames.empty() ? merged_rows(stacks.profile, ranking) : rows_by_thread(stacks, ranking);
     keep_top(rows, top_);
     const std::string_view grouping = name_in(groupings_, grouping_);
     if (session.format() == Format::json) return session.print(top_json(stacks, rows, grouping));
@@ -154,7 +168,8 @@ class CpuStacksCommand final : public Command {
     if (target.empty()) {
       // A pipe has no "beside".
       std::error_code ignored;
-      const bool is_file = path != "-" && std::filesystem::is_regular_file(path, ignored) && !system::names_a_stream(session.trace().path());
+      const bool is_file = path != "-" && std::filesystem::is_regular_file(path, ignored) &&
+                           !system::names_a_stream(session.trace().path());
       target = is_file ? system::to_utf8(path.replace_extension(".speedscope.json")) : "-";
       session.send_to(target);
     }
@@ -165,7 +180,8 @@ class CpuStacksCommand final : public Command {
     session.messages().say("Open it at https://www.speedscope.app/");
   }
 
-  const Choices<Grouping> groupings_{{"method", Grouping::method}, {"module", Grouping::module}, {"namespace", Grouping::name_space}};
+  const Choices<Grouping> groupings_{
+      {"method", Grouping::method}, {"module", Grouping::module}, {"namespace", Grouping::name_space}};
   size_t top_ = 20;
   Grouping grouping_ = Grouping::method;
   bool inclusive_ = false;

@@ -45,8 +45,10 @@ std::string percent_text(const Change& change) {
 
 std::string gate_evidence(const Change& change) {
   if (!change.base && !change.now) return fmt::format("{} is missing from both traces", change.name);
-  if (!change.base || !change.now) return fmt::format("{} is missing from the {} trace", change.name, change.base ? "new" : "base");
-  return fmt::format("{} went from {} to {} ({})", change.name, side_text(change, change.base), side_text(change, change.now), percent_text(change));
+  if (!change.base || !change.now)
+    return fmt::format("{} is missing from the {} trace", change.name, change.base ? "new" : "base");
+  return fmt::format("{} went from {} to {} ({})", change.name, side_text(change, change.base),
+                     side_text(change, change.now), percent_text(change));
 }
 
 Json change_json(const Change& change) {
@@ -61,10 +63,11 @@ Json change_json(const Change& change) {
 
 void print_changes(TextWriter& text, const std::vector<Change>& changes, std::string title) {
   if (changes.empty()) return;
-  Table table(text, {{"Base", 12}, {"New", 12}, {"Change", 13}, {"%", 8}, {std::move(title), 0, Align::left}});
+  Table table(text,
+              {{"Base", 12}, {"New", 12}, {"Change", 13}, {"%", 8}, {std::move(title), 0, Align::left}});
   for (const Change& change : changes) {
-    table.row({side_text(change, change.base), side_text(change, change.now), difference_text(change), percent_text(change),
-               frame_text(change.name, table.last_column_room())});
+    table.row({side_text(change, change.base), side_text(change, change.now), difference_text(change),
+               percent_text(change), frame_text(change.name, table.last_column_room())});
   }
   text.blank();
 }
@@ -73,21 +76,29 @@ class DiffCommand final : public Command {
  public:
   Definition definition() const override {
     std::string description =
-        "A --fail-if condition is a metric, one of > >= < <=, and a limit. A limit with a sign is a change from BASE "
-        "(+10%, +50ms, -5MB); one without is a level of NEW (50ms, 200MB, 3). If it holds, or if either trace has no "
+        "A --fail-if condition is a metric, one of > >= < <=, and a limit. A limit with a sign is a change "
+        "from BASE "
+        "(+10%, +50ms, -5MB); one without is a level of NEW (50ms, 200MB, 3). If it holds, or if either "
+        "trace has no "
         "events for the metric, the exit code is 3. The metrics:";
-    for (const Metric& metric : all_metrics()) description += fmt::format("\n  {:<18}{}", metric.name, metric.meaning);
-    return {.name = "diff",
-            .summary = "Compare two traces, and fail a build that got worse",
-            .description = description,
-            .examples = {"diff base.nettrace new.nettrace", "diff base.nettrace new.nettrace --fail-if 'alloc.bytes>+10%' --fail-if 'gc.pause.p99>50ms'"},
-            .topic = &topics::everything,
-            .operands = {"BASE", "NEW"}};
+    for (const Metric& metric : all_metrics())
+      description += fmt::format("\n  {:<18}{}", metric.name, metric.meaning);
+    return {
+        .name = "diff",
+        .summary = "Compare two traces, and fail a build that got worse",
+        .description = description,
+        .examples =
+            {"diff base.nettrace new.nettrace",
+             "diff base.nettrace new.nettrace --fail-if 'alloc.bytes>+10%' --fail-if 'gc.pause.p99>50ms'"},
+        .topic = &topics::everything,
+        .operands = {"BASE", "NEW"}};
   }
 
   void declare(Options& options) override {
-    options.add({"--fail-if", "CONDITION", "Exit with 3 if this holds; repeatable", [this](const std::string& text) { gates_.emplace_back(text); }});
-    options.flag("--per-second", per_second_, "Divide counts and totals, and the limits' units, by each trace's length");
+    options.add({"--fail-if", "CONDITION", "Exit with 3 if this holds; repeatable",
+                 [this](const std::string& text) { gates_.emplace_back(text); }});
+    options.flag("--per-second", per_second_,
+                 "Divide counts and totals, and the limits' units, by each trace's length");
     options.count("--top", top_, "Show the N methods and types that changed most; 0 shows all");
   }
 
@@ -95,9 +106,12 @@ class DiffCommand final : public Command {
     const SurveyedTrace base(session.trace(0), session.window());
     const SurveyedTrace now(session.trace(1), session.window());
     Comparison comparison = compare(base.survey(), now.survey(), per_second_);
-    for (auto* const rows : {&comparison.methods, &comparison.allocated_types, &comparison.exception_types}) keep_top(*rows, top_);
+    for (auto* const rows : {&comparison.methods, &comparison.allocated_types, &comparison.exception_types})
+      keep_top(*rows, top_);
     for (const Gate& gate : gates_) {
-      if (gate.fails(comparison)) session.messages().fail_gate(fmt::format("gate '{}' failed: {}", gate.condition(), gate_evidence(gate.subject(comparison))));
+      if (gate.fails(comparison))
+        session.messages().fail_gate(
+            fmt::format("gate '{}' failed: {}", gate.condition(), gate_evidence(gate.subject(comparison))));
     }
     if (session.format() == Format::json) return session.print(to_json(session, comparison));
     print(session, comparison);
@@ -107,7 +121,9 @@ class DiffCommand final : public Command {
   Json to_json(Session& session, const Comparison& comparison) const {
     const auto fails = [&comparison](const Gate& gate) { return gate.fails(comparison); };
     const auto gate_json = [&](const Gate& gate) {
-      return Json{{"condition", gate.condition()}, {"passed", !fails(gate)}, {"evidence", gate_evidence(gate.subject(comparison))}};
+      return Json{{"condition", gate.condition()},
+                  {"passed", !fails(gate)},
+                  {"evidence", gate_evidence(gate.subject(comparison))}};
     };
     return {{"base", session.trace(0).path()},
             {"new", session.trace(1).path()},
@@ -128,7 +144,8 @@ class DiffCommand final : public Command {
     print_changes(text, comparison.allocated_types, "Type, by bytes allocated");
     print_changes(text, comparison.exception_types, "Exception, by throws");
     for (const Gate& gate : gates_) {
-      text.line("{}  {}: {}", gate.fails(comparison) ? "FAIL" : "pass", gate.condition(), gate_evidence(gate.subject(comparison)));
+      text.line("{}  {}: {}", gate.fails(comparison) ? "FAIL" : "pass", gate.condition(),
+                gate_evidence(gate.subject(comparison)));
     }
   }
 

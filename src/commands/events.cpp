@@ -1,9 +1,10 @@
+#include <map>
+
 #include "pvanalyze/render/table.h"
 #include "shared/event_rows.h"
 #include "shared/registry.h"
 #include "shared/rows.h"
 #include "shared/site_list.h"
-#include <map>
 
 namespace pvanalyze {
 namespace {
@@ -28,7 +29,8 @@ class LazyTypeNames {
 
 class StackNames {
  public:
-  explicit StackNames(Trace& trace) : sites_(events_), list_(sites_, Unit::count, Machinery::exception_dispatch) {
+  explicit StackNames(Trace& trace)
+      : sites_(events_), list_(sites_, Unit::count, Machinery::exception_dispatch) {
     trace.consult(events_);
   }
 
@@ -57,7 +59,8 @@ void print_event_counts(Session& session, const std::vector<EventCount>& counts)
   if (counts.empty()) return;
   TextWriter text = session.text();
   Table table(text, {{"Count", 10}, {"Provider", 40, Align::left}, {"Event", 0, Align::left}}, {.rule = 80});
-  for (const EventCount& count : counts) table.row({std::to_string(count.count), text.cut(count.provider, 40), count.name});
+  for (const EventCount& count : counts)
+    table.row({std::to_string(count.count), text.cut(count.provider, 40), count.name});
   text.blank();
   text.line("Total: {} unique event types", counts.size());
 }
@@ -67,8 +70,9 @@ class EventsCommand final : public Command {
   Definition definition() const override {
     return {.name = "events",
             .summary = "Single events with their payloads, or a count of each kind",
-            .description = "Text filters match any part, ignoring case. JSON has every field of a payload; so has "
-                           "text with --wide. To record an EventSource of your own, add its name to the providers.",
+            .description =
+                "Text filters match any part, ignoring case. JSON has every field of a payload; so has "
+                "text with --wide. To record an EventSource of your own, add its name to the providers.",
             .examples = {"events trace.nettrace --list", "events trace.nettrace --type GCStart --limit 5",
                          "events trace.nettrace --payload ConnectionReset --limit 0 --format jsonl"},
             .topic = &topics::everything,
@@ -77,7 +81,8 @@ class EventsCommand final : public Command {
 
   void declare(Options& options) override {
     options.flag("--list", list_, "Count the events of each name instead of listing them");
-    options.text("--type", "TEXT", filter_.type, "Only events with this in their name, as GC/Start or GCStart");
+    options.text("--type", "TEXT", filter_.type,
+                 "Only events with this in their name, as GC/Start or GCStart");
     options.text("--provider", "TEXT", filter_.provider, "Only events with this in their provider's name");
     options.id("--pid", filter_.process, "Only events of this process");
     options.id("--tid", filter_.thread, "Only events of this thread");
@@ -93,7 +98,8 @@ class EventsCommand final : public Command {
 
  private:
   size_t count_by_name(Session& session) const {
-    const std::vector<EventCount> counts = filter_.looks_at_each_event() ? count_each(session) : count_in_bulk(session);
+    const std::vector<EventCount> counts =
+        filter_.looks_at_each_event() ? count_each(session) : count_in_bulk(session);
     print_event_counts(session, counts);
     return counts.size();
   }
@@ -110,7 +116,8 @@ class EventsCommand final : public Command {
     NameTally tally;
     std::map<const clr::Description*, size_t> slots;
     const EventSearch search(events, filter_, Delivery::each, [&](const FoundEvent& found) {
-      if (!slots.contains(&found.description)) slots[&found.description] = tally.slot_for(*found.event.type, found.description);
+      if (!slots.contains(&found.description))
+        slots[&found.description] = tally.slot_for(*found.event.type, found.description);
       tally.add(slots[&found.description], 1);
     });
     session.trace().read(events);
@@ -127,7 +134,8 @@ class EventsCommand final : public Command {
     size_t count = 0;
     const auto write_row = [&](const FoundEvent& found) {
       const auto namer = [&](uint64_t type_id) { return type_names.find(found.event.process, type_id); };
-      const EventRows::Frames stack = stack_names ? stack_names->frames_of(found.event, events.stacks()) : EventRows::Frames();
+      const EventRows::Frames stack =
+          stack_names ? stack_names->frames_of(found.event, events.stacks()) : EventRows::Frames();
       rows->write(found, namer, stack_names ? &stack : nullptr);
       if (++count == limit_) events.stop();
     };

@@ -37,11 +37,14 @@ void print_exceptions(TextWriter text, const Exceptions& exceptions, SiteList* s
   }
   text.blank();
   text.heading(fmt::format("Exceptions ({} of {})", exceptions.first_throws().size(), exceptions.total()));
-  Table table(text, {{"Time (ms)", 12}, {"PID", 6}, {"TID", 6}, {"Type", 40, Align::left}, {"Message", 0, Align::left}},
-              {.rule = 100});
+  Table table(
+      text,
+      {{"Time (ms)", 12}, {"PID", 6}, {"TID", 6}, {"Type", 40, Align::left}, {"Message", 0, Align::left}},
+      {.rule = 100});
   for (const Throw& thrown : exceptions.first_throws()) {
-    table.row({fixed(round_to(thrown.time_ms, 3), 3), id_text(thrown.origin.thread.process), id_text(thrown.origin.thread.thread),
-               text.cut(exceptions.name(thrown.type), 40), text.cut(thrown.message, 40)});
+    table.row({fixed(round_to(thrown.time_ms, 3), 3), id_text(thrown.origin.thread.process),
+               id_text(thrown.origin.thread.thread), text.cut(exceptions.name(thrown.type), 40),
+               text.cut(thrown.message, 40)});
     if (sites != nullptr) print_frames(text, sites->frames_of(thrown.origin), std::string(30, ' '));
   }
 }
@@ -49,11 +52,12 @@ void print_exceptions(TextWriter text, const Exceptions& exceptions, SiteList* s
 class ExceptionsCommand final : public Command {
  public:
   Definition definition() const override {
-    return {.name = "exceptions",
-            .summary = "Exceptions thrown, by type and one by one",
-            .description = "Counts every throw and rethrow, caught or not.",
-            .examples = {"exceptions trace.nettrace", "exceptions trace.nettrace --type NullReference --stacks"},
-            .topic = &topics::exceptions};
+    return {
+        .name = "exceptions",
+        .summary = "Exceptions thrown, by type and one by one",
+        .description = "Counts every throw and rethrow, caught or not.",
+        .examples = {"exceptions trace.nettrace", "exceptions trace.nettrace --type NullReference --stacks"},
+        .topic = &topics::exceptions};
   }
 
   void declare(Options& options) override {
@@ -69,7 +73,8 @@ class ExceptionsCommand final : public Command {
     session.trace().read(events);
     if (exceptions.total() == 0) session.trace().explain_empty(topics::exceptions, !type_.empty());
 
-    const auto list = sites ? std::make_unique<SiteList>(*sites, Unit::count, Machinery::exception_dispatch) : nullptr;
+    const auto list =
+        sites ? std::make_unique<SiteList>(*sites, Unit::count, Machinery::exception_dispatch) : nullptr;
     if (session.format() == Format::json) {
       write_exceptions_json(JsonWriter(session.out()), exceptions, list.get());
     } else if (exceptions.total() > 0) {

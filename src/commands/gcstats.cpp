@@ -49,8 +49,14 @@ void print_gc_list(TextWriter& text, std::string_view title, const std::vector<c
   };
   text.heading(title);
   Table table(text,
-              {{"#", 5}, {"Gen", 4}, {"Type", 12, Align::left}, {"Reason", 20, Align::left}, {"Start (ms)", 12},
-               {"Pause (ms)", 12}, {"Before MB", 10}, {"After MB", 10}},
+              {{"#", 5},
+               {"Gen", 4},
+               {"Type", 12, Align::left},
+               {"Reason", 20, Align::left},
+               {"Start (ms)", 12},
+               {"Pause (ms)", 12},
+               {"Before MB", 10},
+               {"After MB", 10}},
               {.gap = 1, .rule = 100});
   double total_ms = 0;
   for (const Gc* const gc : gcs) {
@@ -78,7 +84,8 @@ class GcStatsCommand final : public Command {
   void declare(Options& options) override {
     options.flag("--timeline", timeline_, "List each GC, in time order");
     options.count("--longest", longest_, "List the N longest pauses; 0 lists all");
-    options.flag("--details", details_, "Add pause percentiles, each generation and heap, and why each gen2 happened");
+    options.flag("--details", details_,
+                 "Add pause percentiles, each generation and heap, and why each gen2 happened");
   }
 
   void run(Session& session) override {
@@ -115,7 +122,8 @@ class GcStatsCommand final : public Command {
     print_gc_list(text, longest_ ? fmt::format("Top {} Longest GC Pauses", asked) : "GC Timeline", gcs);
   }
 
-  static void add_details(Session& session, const std::vector<GcSummary>& summaries, const ProcessTable& processes) {
+  static void add_details(Session& session, const std::vector<GcSummary>& summaries,
+                          const ProcessTable& processes) {
     TextWriter text = session.text();
     for (const GcSummary& summary : summaries) {
       text.blank();
@@ -123,10 +131,13 @@ class GcStatsCommand final : public Command {
     }
   }
 
-  void sum_up(Session& session, const std::vector<GcSummary>& summaries, const ProcessTable& processes) const {
+  void sum_up(Session& session, const std::vector<GcSummary>& summaries,
+              const ProcessTable& processes) const {
     for (const GcSummary& summary : summaries) {
       if (!summary.allocated_is_from_histories) continue;
-      session.messages().note("the allocated total is an estimate from the GCs' heap sizes; it misses what came after the last GC");
+      session.messages().note(
+          "the allocated total is an estimate from the GCs' heap sizes; it misses what came after the last "
+          "GC");
     }
     if (session.format() == Format::json) {
       return session.print_array(summaries, [&](const GcSummary& summary) {

@@ -29,13 +29,18 @@ struct TraceInfo {
   std::optional<std::string> architecture;
   std::vector<ProcessRow> processes;
   std::vector<EventCount> providers;
-  std::vector<Availability> analyses{
-      {"gcstats", &topics::gc},          {"datas", &topics::datas},
-      {"jitstats", &topics::jit},        {"cpustacks", &topics::cpu},
-      {"calltree", &topics::cpu},        {"alloc", &topics::allocations},
-      {"exceptions", &topics::exceptions}, {"contention", &topics::contention},
-      {"events", &topics::everything},   {"timeline", &topics::everything},
-      {"snapshot", &topics::everything}, {"summary", &topics::everything}};
+  std::vector<Availability> analyses{{"gcstats", &topics::gc},
+                                     {"datas", &topics::datas},
+                                     {"jitstats", &topics::jit},
+                                     {"cpustacks", &topics::cpu},
+                                     {"calltree", &topics::cpu},
+                                     {"alloc", &topics::allocations},
+                                     {"exceptions", &topics::exceptions},
+                                     {"contention", &topics::contention},
+                                     {"events", &topics::everything},
+                                     {"timeline", &topics::everything},
+                                     {"snapshot", &topics::everything},
+                                     {"summary", &topics::everything}};
 };
 
 TraceInfo gather_info(Trace& trace) {
@@ -51,8 +56,10 @@ TraceInfo gather_info(Trace& trace) {
   info.end = trace.header().clock.to_wall_time(info.pass.last_ticks);
   info.event_count = census.total();
   info.providers = census.names().by_provider();
-  for (Availability& analysis : info.analyses) analysis.is_available = census.has_seen(analysis.topic->is_about);
-  for (const ProcessId id : census.processes()) info.processes.push_back({processes[id], samples.running_ms(id)});
+  for (Availability& analysis : info.analyses)
+    analysis.is_available = census.has_seen(analysis.topic->is_about);
+  for (const ProcessId id : census.processes())
+    info.processes.push_back({processes[id], samples.running_ms(id)});
   rank_by(info.processes, [](const ProcessRow& row) { return row.cpu_ms.value_or(0); });
   for (const ProcessRow& row : info.processes) {
     if (!info.runtime_version) info.runtime_version = runtimes[row.process.id].version;
@@ -64,14 +71,18 @@ TraceInfo gather_info(Trace& trace) {
 }
 
 Json info_json(const Trace& trace, const TraceInfo& info) {
-  const auto time_json = [](const std::optional<WallTime>& time) { return time ? Json(time->iso_local()) : Json(); };
+  const auto time_json = [](const std::optional<WallTime>& time) {
+    return time ? Json(time->iso_local()) : Json();
+  };
   const auto process_json = [](const ProcessRow& row) {
     return Json{{"processId", row.process.id},
                 {"name", row.process.name},
                 {"commandLine", or_null(row.process.command_line)},
                 {"cpuMs", rounded(row.cpu_ms, 2)}};
   };
-  const auto provider_json = [](const EventCount& row) { return Json{{"name", row.provider}, {"eventCount", row.count}}; };
+  const auto provider_json = [](const EventCount& row) {
+    return Json{{"name", row.provider}, {"eventCount", row.count}};
+  };
   const auto analysis_json = [](const Availability& row) {
     return Json{{"command", row.command},
                 {"available", row.is_available},
@@ -99,8 +110,8 @@ Json info_json(const Trace& trace, const TraceInfo& info) {
 std::string local_time_text(const std::optional<WallTime>& time) {
   if (!time) return std::string(not_available);
   const CivilTime t = time->local();
-  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", t.year, t.month, t.day, t.hour, t.minute, t.second,
-                     t.fraction / 10'000);
+  return fmt::format("{:04}-{:02}-{:02} {:02}:{:02}:{:02}.{:03}", t.year, t.month, t.day, t.hour, t.minute,
+                     t.second, t.fraction / 10'000);
 }
 
 void print_info_basics(TextWriter& text, const Trace& trace, const TraceInfo& info) {
@@ -131,7 +142,8 @@ void print_info_additions(TextWriter& text, const Trace& trace, const TraceInfo&
   text.line("OS:              {}", info.os.value_or(unknown));
   text.line("Architecture:    {}", info.architecture.value_or(unknown));
   for (const ProcessRow& row : info.processes) {
-    if (row.process.command_line) text.line("Command Line:    {}", text.cut(*row.process.command_line, text.room_after(17)));
+    if (row.process.command_line)
+      text.line("Command Line:    {}", text.cut(*row.process.command_line, text.room_after(17)));
   }
   text.blank();
   text.strong("=== Providers ===");
@@ -139,12 +151,14 @@ void print_info_additions(TextWriter& text, const Trace& trace, const TraceInfo&
   text.blank();
   text.strong("=== Analyses ===");
   for (const Availability& row : info.analyses) {
-    text.line("  {:<11} {}", row.command, row.is_available ? "available" : "no events; " + row.topic->recording_command());
+    text.line("  {:<11} {}", row.command,
+              row.is_available ? "available" : "no events; " + row.topic->recording_command());
   }
   if (trace.warnings().empty()) return;
   text.blank();
   text.strong("=== Warnings ===");
-  for (const Warning& warning : trace.warnings()) text.paragraph(warning.message, fmt::format("  {}: ", warning.code));
+  for (const Warning& warning : trace.warnings())
+    text.paragraph(warning.message, fmt::format("  {}: ", warning.code));
 }
 
 class InfoCommand final : public Command {

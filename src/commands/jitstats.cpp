@@ -33,7 +33,8 @@ Json jit_row_json(const JitRow& row) {
 
 void print_jit_totals(TextWriter& text, const JitLog& log, const Process& process) {
   const JitTotals& totals = log.totals;
-  const double ratio = totals.il_size > 0 ? static_cast<double>(totals.native_size) / static_cast<double>(totals.il_size) : 0;
+  const double ratio =
+      totals.il_size > 0 ? static_cast<double>(totals.native_size) / static_cast<double>(totals.il_size) : 0;
   text.heading(title_for("JIT Stats", process));
   text.field("Methods JIT'd", std::to_string(totals.count));
   text.field("  Foreground", std::to_string(totals.count - totals.background_count));
@@ -51,11 +52,15 @@ void print_jit_totals(TextWriter& text, const JitLog& log, const Process& proces
 
 void print_jit_rows(TextWriter& text, const std::vector<JitRow>& rows, std::string_view grouping) {
   Table table(text,
-              {{"Total ms", 9}, {"Max ms", 8}, {"Count", 6}, {"IL bytes", 9}, {fmt::format("Slowest, by {}", grouping), 0, Align::left}},
+              {{"Total ms", 9},
+               {"Max ms", 8},
+               {"Count", 6},
+               {"IL bytes", 9},
+               {fmt::format("Slowest, by {}", grouping), 0, Align::left}},
               {.indent = 2});
   for (const auto& [name, totals] : rows) {
-    table.row({fixed(totals.time_ms, 2), fixed(totals.max_ms, 2), grouped(totals.count), grouped(totals.il_size),
-               frame_text(name, table.last_column_room())});
+    table.row({fixed(totals.time_ms, 2), fixed(totals.max_ms, 2), grouped(totals.count),
+               grouped(totals.il_size), frame_text(name, table.last_column_room())});
   }
   text.blank();
 }
@@ -72,7 +77,8 @@ class JitStatsCommand final : public Command {
 
   void declare(Options& options) override {
     options.count("--top", top_, "Add the N rows that took longest to compile; 0 adds all");
-    Option& group_by = options.choice("--group-by", grouping_, groupings_, "What such a row is; alone, it adds 20");
+    Option& group_by =
+        options.choice("--group-by", grouping_, groupings_, "What such a row is; alone, it adds 20");
     group_by.set = [this, choose = group_by.set](const std::string& text) {
       choose(text);
       top_ = top_.value_or(20);
@@ -88,14 +94,18 @@ class JitStatsCommand final : public Command {
     if (logs.empty()) session.trace().explain_empty(topics::jit);
     for (const JitLog* const log : logs) {
       if (log->totals.untimed_count == 0) continue;
-      session.messages().note(fmt::format("the trace lacks the start of {}, whose time and IL size count as 0; starts are recorded at level 5",
-                                          counted(log->totals.untimed_count, "compilation")));
+      session.messages().note(
+          fmt::format("the trace lacks the start of {}, whose time and IL size count as 0; starts are "
+                      "recorded at level 5",
+                      counted(log->totals.untimed_count, "compilation")));
     }
 
     if (session.format() == Format::json) {
       return session.print_array(logs, [&](const JitLog* log) {
         Json json = jit_json(*log, processes[log->process]);
-        if (top_) json.update({{"groupBy", name_in(groupings_, grouping_)}, {"top", array_of(slowest(jit, *log), jit_row_json)}});
+        if (top_)
+          json.update({{"groupBy", name_in(groupings_, grouping_)},
+                       {"top", array_of(slowest(jit, *log), jit_row_json)}});
         return json;
       });
     }
@@ -113,7 +123,8 @@ class JitStatsCommand final : public Command {
     return rows;
   }
 
-  const Choices<JitGrouping> groupings_{{"method", JitGrouping::method}, {"module", JitGrouping::module}, {"tier", JitGrouping::tier}};
+  const Choices<JitGrouping> groupings_{
+      {"method", JitGrouping::method}, {"module", JitGrouping::module}, {"tier", JitGrouping::tier}};
   std::optional<size_t> top_;
   JitGrouping grouping_ = JitGrouping::method;
 };

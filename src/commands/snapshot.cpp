@@ -28,7 +28,9 @@ struct Snapshot {
     return methods;
   }
 
-  double percent(const FrameTotals& method) const { return percent_of(method.exclusive.amount, cpu.total().amount); }
+  double percent(const FrameTotals& method) const {
+    return percent_of(method.exclusive.amount, cpu.total().amount);
+  }
 };
 
 Json snapshot_json(const Snapshot& snapshot) {
@@ -37,18 +39,23 @@ Json snapshot_json(const Snapshot& snapshot) {
   };
   const auto one_gc = [&](const Gc* gc) { return gc_json(*gc, snapshot.processes[gc->process]); };
   const auto one_method = [&](const FrameTotals& method) {
-    return Json{{"name", snapshot.cpu.name(method.frame)}, {"exclusiveMs", rounded(method.exclusive.amount, 2)}, {"percent", rounded(snapshot.percent(method), 2)}};
+    return Json{{"name", snapshot.cpu.name(method.frame)},
+                {"exclusiveMs", rounded(method.exclusive.amount, 2)},
+                {"percent", rounded(snapshot.percent(method), 2)}};
   };
   const auto one_throw = [&](const Throw& thrown) { return throw_json(thrown, snapshot.exceptions); };
   std::vector<EventCount> counts = snapshot.census.names().by_name();
   keep_top(counts, snapshot_event_names);
-  return {{"at", rounded(snapshot.at_ms, 1)},
-          {"windowFrom", rounded(snapshot.window.from_ms, 1)},
-          {"windowTo", rounded(snapshot.window.to_ms, 1)},
-          {"gc", part("count", snapshot.gcs.size(), "gcEvents", array_of(snapshot.gcs, one_gc))},
-          {"cpu", part("sampleCount", snapshot.cpu.total().samples, "topMethods", array_of(snapshot.top_methods(), one_method))},
-          {"exceptions", part("count", snapshot.exceptions.total(), "exceptions", array_of(snapshot.exceptions.first_throws(), one_throw))},
-          {"events", part("totalCount", snapshot.census.total(), "byType", array_of(counts, event_count_json))}};
+  return {
+      {"at", rounded(snapshot.at_ms, 1)},
+      {"windowFrom", rounded(snapshot.window.from_ms, 1)},
+      {"windowTo", rounded(snapshot.window.to_ms, 1)},
+      {"gc", part("count", snapshot.gcs.size(), "gcEvents", array_of(snapshot.gcs, one_gc))},
+      {"cpu", part("sampleCount", snapshot.cpu.total().samples, "topMethods",
+                   array_of(snapshot.top_methods(), one_method))},
+      {"exceptions", part("count", snapshot.exceptions.total(), "exceptions",
+                          array_of(snapshot.exceptions.first_throws(), one_throw))},
+      {"events", part("totalCount", snapshot.census.total(), "byType", array_of(counts, event_count_json))}};
 }
 
 void print_snapshot(TextWriter text, const Snapshot& snapshot) {
@@ -56,11 +63,13 @@ void print_snapshot(TextWriter text, const Snapshot& snapshot) {
                            round_to(snapshot.window.from_ms, 1), round_to(snapshot.window.to_ms, 1)));
   if (!snapshot.gcs.empty()) text.line("  GC: {} event(s)", snapshot.gcs.size());
   for (const Gc* const gc : snapshot.gcs) {
-    text.line("    Gen{} at {:.1f}ms, pause {:.2f}ms", gc->generation, round_to(gc->start_ms, 3), round_to(gc->pause_ms(), 3));
+    text.line("    Gen{} at {:.1f}ms, pause {:.2f}ms", gc->generation, round_to(gc->start_ms, 3),
+              round_to(gc->pause_ms(), 3));
   }
   if (snapshot.cpu.total().samples > 0) text.line("  CPU: {} samples", snapshot.cpu.total().samples);
   for (const FrameTotals& method : snapshot.top_methods()) {
-    text.line("    {:.1f}% {}", snapshot.percent(method), frame_text(snapshot.cpu.name(method.frame), text.room_after(11)));
+    text.line("    {:.1f}% {}", snapshot.percent(method),
+              frame_text(snapshot.cpu.name(method.frame), text.room_after(11)));
   }
   if (snapshot.exceptions.total() > 0) text.line("  Exceptions: {}", snapshot.exceptions.total());
   if (snapshot.census.total() > 0) text.line("  Events: {} total", snapshot.census.total());
@@ -69,13 +78,16 @@ void print_snapshot(TextWriter text, const Snapshot& snapshot) {
 class SnapshotCommand final : public Command {
  public:
   Definition definition() const override {
-    return {.name = "snapshot",
-            .summary = "What was going on around one moment",
-            .description = "Shows the GCs that paused the process then, the running methods, the exceptions and the events.",
-            .examples = {"snapshot trace.nettrace --at 0.3s", "snapshot trace.nettrace --at 300 --window 10 --format text"},
-            .topic = &topics::everything,
-            .formats = {Format::json, Format::text},
-            .takes_window = false};
+    return {
+        .name = "snapshot",
+        .summary = "What was going on around one moment",
+        .description =
+            "Shows the GCs that paused the process then, the running methods, the exceptions and the events.",
+        .examples = {"snapshot trace.nettrace --at 0.3s",
+                     "snapshot trace.nettrace --at 300 --window 10 --format text"},
+        .topic = &topics::everything,
+        .formats = {Format::json, Format::text},
+        .takes_window = false};
   }
 
   void declare(Options& options) override {
@@ -95,11 +107,17 @@ class SnapshotCommand final : public Command {
     const EventCensus census(events);
     const double duration_ms = trace.read(events).duration_ms;
 
-    const Snapshot snapshot{at_ms_, window, processes, gcs.pausing_in_window(),
-                            build_profile(sites, samples.weights(ThreadStates::running), Unit::milliseconds), exceptions, census};
+    const Snapshot snapshot{at_ms_,
+                            window,
+                            processes,
+                            gcs.pausing_in_window(),
+                            build_profile(sites, samples.weights(ThreadStates::running), Unit::milliseconds),
+                            exceptions,
+                            census};
     trace.check_names(sites.code());
     if (census.total() == 0 && snapshot.gcs.empty()) {
-      session.messages().hint(fmt::format("none in this window or filter; the whole trace runs from 0 to {:.1f} ms", duration_ms));
+      session.messages().hint(fmt::format(
+          "none in this window or filter; the whole trace runs from 0 to {:.1f} ms", duration_ms));
     }
     if (session.format() == Format::json) return session.print(snapshot_json(snapshot));
     print_snapshot(session.text(), snapshot);

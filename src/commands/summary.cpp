@@ -16,7 +16,9 @@ constexpr std::string_view no_findings = "None: nothing that was recorded passes
 std::optional<std::string> gc_mode(const Survey& survey) {
   const GcSummary* const gcs = survey.gc_summaries.empty() ? nullptr : &survey.gc_summaries.front();
   if (survey.has_recorded(topics::datas)) return "server with DATAS";
-  if (survey.runtime.has_server_gc || (gcs != nullptr && (gcs->log->has_server_threads || gcs->max_heap_count > 1U))) return "server";
+  if (survey.runtime.has_server_gc ||
+      (gcs != nullptr && (gcs->log->has_server_threads || gcs->max_heap_count > 1U)))
+    return "server";
   if (gcs != nullptr || survey.runtime.version) return "workstation";
   return std::nullopt;
 }
@@ -39,7 +41,8 @@ std::vector<Fact> identity_facts(const Survey& survey) {
   if (!survey.processes.empty()) {
     const Process& process = survey.processes.front();
     const size_t others = survey.processes.size() - 1;
-    facts.push_back({"Process", fmt::format("{} (PID {}){}", process.name, id_text(process.id), others > 0 ? fmt::format(", and {} more", others) : "")});
+    facts.push_back({"Process", fmt::format("{} (PID {}){}", process.name, id_text(process.id),
+                                            others > 0 ? fmt::format(", and {} more", others) : "")});
     facts.push_back({"Command Line", process.command_line.value_or(unknown)});
   }
   facts.push_back({"Runtime", survey.runtime.version ? ".NET " + *survey.runtime.version : unknown});
@@ -51,39 +54,55 @@ std::vector<Fact> identity_facts(const Survey& survey) {
 
 // A figure that the trace does not hold is left out.
 std::vector<Fact> headline_facts(const Survey& survey) {
-  std::vector<Fact> facts{{"Duration", fixed(survey.window_ms / 1000, 2, " s"), counted(survey.event_count, "event")}};
+  std::vector<Fact> facts{
+      {"Duration", fixed(survey.window_ms / 1000, 2, " s"), counted(survey.event_count, "event")}};
   if (survey.running) {
-    facts.push_back({"CPU Time", fixed(survey.running->total().amount, 1, " ms"), fixed(survey.waiting_ms, 1, " ms waiting")});
+    facts.push_back({"CPU Time", fixed(survey.running->total().amount, 1, " ms"),
+                     fixed(survey.waiting_ms, 1, " ms waiting")});
   }
   if (!survey.gc_summaries.empty()) {
     const GcSummary& gcs = survey.gc_summaries.front();
     facts.push_back({"GC Pauses", fixed(gcs.pauses.total_ms, 1, " ms"),
-                     fmt::format("{}, {:.1f}% of the time, max {:.1f} ms", counted(gcs.gcs.size(), "GC"), gcs.pause_percent(), gcs.pauses.max_ms)});
-    if (gcs.max_heap_size) facts.push_back({"Max Heap Size", decimal_size(*gcs.max_heap_size), "heap count " + heap_count_text(gcs)});
+                     fmt::format("{}, {:.1f}% of the time, max {:.1f} ms", counted(gcs.gcs.size(), "GC"),
+                                 gcs.pause_percent(), gcs.pauses.max_ms)});
+    if (gcs.max_heap_size)
+      facts.push_back(
+          {"Max Heap Size", decimal_size(*gcs.max_heap_size), "heap count " + heap_count_text(gcs)});
   }
   if (survey.allocated) {
-    facts.push_back({"Allocated", decimal_size(*survey.allocated), decimal_size(survey.per_second(*survey.allocated)) + " a second"});
+    facts.push_back({"Allocated", decimal_size(*survey.allocated),
+                     decimal_size(survey.per_second(*survey.allocated)) + " a second"});
   }
-  if (survey.jit) facts.push_back({"JIT Time", fixed(survey.jit->measured_ms(), 1, " ms"), counted(survey.jit->count, "compilation")});
+  if (survey.jit)
+    facts.push_back(
+        {"JIT Time", fixed(survey.jit->measured_ms(), 1, " ms"), counted(survey.jit->count, "compilation")});
   if (survey.throw_sites) {
-    facts.push_back({"Exceptions", grouped(survey.throw_sites->total().samples), counted(survey.exception_types.size(), "type")});
+    facts.push_back({"Exceptions", grouped(survey.throw_sites->total().samples),
+                     counted(survey.exception_types.size(), "type")});
   }
   if (survey.wait_sites) {
-    facts.push_back({"Lock Waits", fixed(survey.wait_sites->total().amount, 1, " ms"), counted(survey.wait_sites->total().samples, "wait")});
+    facts.push_back({"Lock Waits", fixed(survey.wait_sites->total().amount, 1, " ms"),
+                     counted(survey.wait_sites->total().samples, "wait")});
   }
   return facts;
 }
 
 Json summary_json(const Trace& trace, const Survey& survey, const std::vector<Finding>& findings) {
   const auto process_json = [](const Process& process) {
-    return Json{{"processId", process.id}, {"name", process.name}, {"commandLine", or_null(process.command_line)}};
+    return Json{
+        {"processId", process.id}, {"name", process.name}, {"commandLine", or_null(process.command_line)}};
   };
   const auto finding_json = [](const Finding& finding) {
-    return Json{{"code", finding.code}, {"title", finding.title}, {"evidence", finding.evidence},
-                {"nextCommand", finding.next_command}, {"costMs", rounded(finding.cost_ms, 1)}};
+    return Json{{"code", finding.code},
+                {"title", finding.title},
+                {"evidence", finding.evidence},
+                {"nextCommand", finding.next_command},
+                {"costMs", rounded(finding.cost_ms, 1)}};
   };
   Json metrics = Json::object();
-  for (const Metric& metric : all_metrics()) metrics[std::string(metric.name)] = rounded(metric.measure(survey), metric.unit == Unit::milliseconds ? 3 : 0);
+  for (const Metric& metric : all_metrics())
+    metrics[std::string(metric.name)] =
+        rounded(metric.measure(survey), metric.unit == Unit::milliseconds ? 3 : 0);
   return {{"file", trace.path()},
           {"processes", array_of(survey.processes, process_json)},
           {"runtimeVersion", or_null(survey.runtime.version)},
@@ -103,8 +122,10 @@ void print_findings(TextWriter& text, const std::vector<Finding>& findings) {
   size_t bytes = 0;
   for (size_t rank = 0; rank < findings.size(); ++rank) {
     const Finding& finding = findings[rank];
-    bytes += finding.title.size() + printable(finding.evidence).size() + printable(finding.next_command).size() + bytes_of_layout;
-    if (bytes > byte_budget && !text.is_wide()) return text.line("... {} more; --wide shows them", findings.size() - rank);
+    bytes += finding.title.size() + printable(finding.evidence).size() +
+             printable(finding.next_command).size() + bytes_of_layout;
+    if (bytes > byte_budget && !text.is_wide())
+      return text.line("... {} more; --wide shows them", findings.size() - rank);
     text.strong(fmt::format("{:2}. {}", rank + 1, finding.title));
     text.paragraph(finding.evidence, "    ");
     text.line("    Next: {}", finding.next_command);
@@ -112,31 +133,38 @@ void print_findings(TextWriter& text, const std::vector<Finding>& findings) {
   if (findings.empty()) text.line("  {}", no_findings);
 }
 
-void print_summary(TextWriter text, const Trace& trace, const Survey& survey, const std::vector<Finding>& findings) {
+void print_summary(TextWriter text, const Trace& trace, const Survey& survey,
+                   const std::vector<Finding>& findings) {
   constexpr size_t longest_value = 76;
   text.heading("Summary of " + text.cut(trace.name(), longest_value));
   for (const Fact& fact : identity_facts(survey)) text.field(fact.label, text.cut(fact.value, longest_value));
   text.blank();
-  for (const Fact& fact : headline_facts(survey)) text.field(fact.label, fmt::format("{} ({})", fact.value, fact.detail));
+  for (const Fact& fact : headline_facts(survey))
+    text.field(fact.label, fmt::format("{} ({})", fact.value, fact.detail));
   text.blank();
   text.heading("Findings");
   print_findings(text, findings);
 }
 
-void write_summary_page(Output& out, const Trace& trace, const Survey& survey, const std::vector<Finding>& findings, double from_ms) {
+void write_summary_page(Output& out, const Trace& trace, const Survey& survey,
+                        const std::vector<Finding>& findings, double from_ms) {
   HtmlPage page(out, trace.name(), "Summary of the trace");
   page.tiles(headline_facts(survey));
   page.list(identity_facts(survey));
   page.section("Findings");
-  for (const Finding& finding : findings) page.callout({std::string(finding.title), finding.evidence, finding.next_command});
+  for (const Finding& finding : findings)
+    page.callout({std::string(finding.title), finding.evidence, finding.next_command});
   if (findings.empty()) page.paragraph(no_findings);
 
   for (const GcSummary& gcs : survey.gc_summaries) {
-    page.section(survey.gc_summaries.size() > 1 ? "Garbage collection in process " + id_text(gcs.log->process) : "Garbage collection");
+    page.section(survey.gc_summaries.size() > 1 ? "Garbage collection in process " + id_text(gcs.log->process)
+                                                : "Garbage collection");
     for (const Chart& chart : gc_charts(gcs, from_ms)) page.chart(chart);
   }
-  for (const auto& [title, profile] : {std::pair{"Where it ran", &survey.running}, {"Where it allocated", &survey.allocation_sites},
-                                       {"Where it threw", &survey.throw_sites}, {"Where it waited for locks", &survey.wait_sites}}) {
+  for (const auto& [title, profile] : {std::pair{"Where it ran", &survey.running},
+                                       {"Where it allocated", &survey.allocation_sites},
+                                       {"Where it threw", &survey.throw_sites},
+                                       {"Where it waited for locks", &survey.wait_sites}}) {
     if (!*profile) continue;
     page.section(title);
     page.flame_graph(**profile);
@@ -147,13 +175,16 @@ void write_summary_page(Output& out, const Trace& trace, const Survey& survey, c
 class SummaryCommand final : public Command {
  public:
   Definition definition() const override {
-    return {.name = "summary",
-            .summary = "Start here: the headline figures, and what stands out",
-            .description = "Lists findings by weight, each with its evidence and the next command to run. The html format is "
-                           "one page with the same, charts of the GC, and flame graphs.",
-            .examples = {"summary trace.nettrace", "summary trace.nettrace --format html --output report.html"},
-            .topic = &topics::everything,
-            .formats = {Format::text, Format::json, Format::html}};
+    return {
+        .name = "summary",
+        .summary = "Start here: the headline figures, and what stands out",
+        .description =
+            "Lists findings by weight, each with its evidence and the next command to run. The html format "
+            "is "
+            "one page with the same, charts of the GC, and flame graphs.",
+        .examples = {"summary trace.nettrace", "summary trace.nettrace --format html --output report.html"},
+        .topic = &topics::everything,
+        .formats = {Format::text, Format::json, Format::html}};
   }
 
   void run(Session& session) override {
@@ -167,7 +198,8 @@ class SummaryCommand final : public Command {
     const std::vector<Finding> findings = find_findings(survey, trace, session.settings());
     switch (session.format()) {
       case Format::json: return session.print(summary_json(trace, survey, findings));
-      case Format::html: return write_summary_page(session.out(), trace, survey, findings, session.window().from_ms);
+      case Format::html:
+        return write_summary_page(session.out(), trace, survey, findings, session.window().from_ms);
       default: return print_summary(session.text(), trace, survey, findings);
     }
   }

@@ -24,21 +24,37 @@ struct LaneView {
 constexpr auto lane_views = std::to_array<LaneView>({
     {"gc", &topics::gc, "Paused ms", 1, [](const TimeBucket& b) { return b.paused_ms; },
      [](const TimeBucket& b) {
-       return Json{{"gcCount", b.gc_count}, {"totalPauseMs", rounded(b.total_pause_ms, 2)}, {"maxPauseMs", rounded(b.max_pause_ms, 2)},
-                   {"hasGen2", b.has_gen2}, {"pausedMs", rounded(b.paused_ms, 2)}};
+       return Json{{"gcCount", b.gc_count},
+                   {"totalPauseMs", rounded(b.total_pause_ms, 2)},
+                   {"maxPauseMs", rounded(b.max_pause_ms, 2)},
+                   {"hasGen2", b.has_gen2},
+                   {"pausedMs", rounded(b.paused_ms, 2)}};
      }},
     {"cpu", &topics::cpu, "CPU ms", 1, [](const TimeBucket& b) { return b.running.amount; },
      [](const TimeBucket& b) {
-       return Json{{"sampleCount", b.running.samples}, {"topMethod", or_null(b.top_method)}, {"cpuMs", rounded(b.running.amount, 2)}};
+       return Json{{"sampleCount", b.running.samples},
+                   {"topMethod", or_null(b.top_method)},
+                   {"cpuMs", rounded(b.running.amount, 2)}};
      }},
-    {"exceptions", &topics::exceptions, "Throws", 0, [](const TimeBucket& b) { return static_cast<double>(b.exception_count); },
-     [](const TimeBucket& b) { return Json{{"count", b.exception_count}, {"topType", or_null(b.top_exception)}}; }},
-    {"alloc", &topics::allocations, "Alloc MB", 1, [](const TimeBucket& b) { return b.allocations.bytes / bytes_per_mb; },
-     [](const TimeBucket& b) { return Json{{"count", b.allocations.samples}, {"totalBytes", rounded(b.allocations.bytes, 0)}}; }},
+    {"exceptions", &topics::exceptions, "Throws", 0,
+     [](const TimeBucket& b) { return static_cast<double>(b.exception_count); },
+     [](const TimeBucket& b) {
+       return Json{{"count", b.exception_count}, {"topType", or_null(b.top_exception)}};
+     }},
+    {"alloc", &topics::allocations, "Alloc MB", 1,
+     [](const TimeBucket& b) { return b.allocations.bytes / bytes_per_mb; },
+     [](const TimeBucket& b) {
+       return Json{{"count", b.allocations.samples}, {"totalBytes", rounded(b.allocations.bytes, 0)}};
+     }},
     {"jit", &topics::jit, "JIT ms", 1, [](const TimeBucket& b) { return b.jit.time_ms; },
-     [](const TimeBucket& b) { return Json{{"methodCount", b.jit.count}, {"totalMs", rounded(b.jit.time_ms, 2)}}; }},
-    {"events", &topics::everything, "Events", 0, [](const TimeBucket& b) { return static_cast<double>(b.event_count); },
-     [](const TimeBucket& b) { return Json{{"count", b.event_count}}; }},
+     [](const TimeBucket& b) {
+       return Json{{"methodCount", b.jit.count}, {"totalMs", rounded(b.jit.time_ms, 2)}};
+     }},
+    {"events", &topics::everything, "Events", 0,
+     [](const TimeBucket& b) { return static_cast<double>(b.event_count); },
+     [](const TimeBucket& b) {
+       return Json{{"count", b.event_count}};
+     }},
 });
 
 struct TimelineReport {
@@ -49,13 +65,15 @@ struct TimelineReport {
 
   double peak(Lane lane) const {
     double highest = 0;
-    for (const TimeBucket& bucket : buckets) highest = std::max(highest, lane_views.at(index_of(lane)).height(bucket));
+    for (const TimeBucket& bucket : buckets)
+      highest = std::max(highest, lane_views.at(index_of(lane)).height(bucket));
     return highest;
   }
 
   bool is_empty(Lane lane) const {
     const auto has_compiled = [](const TimeBucket& bucket) { return bucket.jit.count > 0; };
-    return peak(lane) == 0 && (lane != Lane::jit || std::none_of(buckets.begin(), buckets.end(), has_compiled));
+    return peak(lane) == 0 &&
+           (lane != Lane::jit || std::none_of(buckets.begin(), buckets.end(), has_compiled));
   }
 };
 
@@ -90,8 +108,8 @@ void print_timeline(TextWriter text, const TimelineReport& report) {
   }
   if (has_cpu) columns.push_back({"Top method", 0, Align::left});
 
-  text.heading(fmt::format("Timeline ({:.1f} - {:.1f} ms, {} buckets of {:.1f} ms)", report.layout.from_ms, report.to_ms,
-                           report.layout.count, report.layout.size_ms));
+  text.heading(fmt::format("Timeline ({:.1f} - {:.1f} ms, {} buckets of {:.1f} ms)", report.layout.from_ms,
+                           report.to_ms, report.layout.count, report.layout.size_ms));
   Table table(text, std::move(columns), {.gap = 1});
   for (const TimeBucket& bucket : report.buckets) {
     std::vector<std::string> cells{fixed(bucket.start_ms, 1)};
@@ -114,14 +132,15 @@ class TimelineCommand final : public Command {
     return {.name = "timeline",
             .summary = "GC, CPU, exceptions and more, side by side over time",
             .description = "Divides the trace, or the window, into buckets of equal length.",
-            .examples = {"timeline trace.nettrace --format text --buckets 20", "timeline trace.nettrace --lanes gc,alloc --from 0.1s --to 0.4s"},
+            .examples = {"timeline trace.nettrace --format text --buckets 20",
+                         "timeline trace.nettrace --lanes gc,alloc --from 0.1s --to 0.4s"},
             .topic = &topics::everything,
             .formats = {Format::json, Format::text}};
   }
 
   void declare(Options& options) override {
-    options.add({"--lanes", "LIST", "The lanes to show, with commas between them", [this](const std::string& list) { set_lanes(list); },
-                 "gc,cpu,exceptions", lane_names()});
+    options.add({"--lanes", "LIST", "The lanes to show, with commas between them",
+                 [this](const std::string& list) { set_lanes(list); }, "gc,cpu,exceptions", lane_names()});
     options.count("--buckets", bucket_count_, "How many buckets; it is brought within 5 to 200");
   }
 
@@ -156,7 +175,8 @@ class TimelineCommand final : public Command {
   void set_lanes(std::string_view list) {
     lanes_.clear();
     for (const std::string_view name : split(list, ',')) {
-      if (!trim(name).empty()) lanes_.insert(static_cast<Lane>(parse_choice("--lanes", trim(name), lane_names())));
+      if (!trim(name).empty())
+        lanes_.insert(static_cast<Lane>(parse_choice("--lanes", trim(name), lane_names())));
     }
     if (lanes_.empty()) throw UsageError("--lanes takes at least one lane, such as gc,cpu");
   }

@@ -27,7 +27,8 @@ std::unique_ptr<Storage> load(const std::string& path) {
 
 std::unique_ptr<Storage> unwrap(std::unique_ptr<Storage> storage, const std::string& entry) {
   // The outermost size sets the limit, so archives within archives gain nothing.
-  const uint64_t limit = std::max(limits::expansion_allowance, limits::expansion_ratio * storage->bytes().size());
+  const uint64_t limit =
+      std::max(limits::expansion_allowance, limits::expansion_ratio * storage->bytes().size());
   for (size_t layers = 0; layers <= limits::archive_nesting; ++layers) {
     switch (kind_of(storage->bytes())) {
       case Kind::trace: return storage;

@@ -43,14 +43,17 @@ bool is_etl(std::string_view start) {
 }
 
 bool is_mangled_into_utf16(std::string_view start) {
-  return holds(start.substr(0, 20), "N\0e\0t\0t\0r\0a\0c\0e"sv) || holds(start.substr(0, 32), "!\0F\0a\0s\0t\0"sv);
+  return holds(start.substr(0, 20), "N\0e\0t\0t\0r\0a\0c\0e"sv) ||
+         holds(start.substr(0, 32), "!\0F\0a\0s\0t\0"sv);
 }
 
 bool is_other_archive(std::string_view start) {
-  constexpr std::array signatures = {"\xFD\x37zXZ"sv, "BZh"sv, "\x28\xB5\x2F\xFD"sv, "7z\xBC\xAF"sv, "Rar!"sv};
+  constexpr std::array signatures = {"\xFD\x37zXZ"sv, "BZh"sv, "\x28\xB5\x2F\xFD"sv, "7z\xBC\xAF"sv,
+                                     "Rar!"sv};
   constexpr size_t tar_signature_at = 257;
   return start.find("ustar", tar_signature_at) == tar_signature_at ||
-         std::any_of(signatures.begin(), signatures.end(), [&](auto magic) { return start.starts_with(magic); });
+         std::any_of(signatures.begin(), signatures.end(),
+                     [&](auto magic) { return start.starts_with(magic); });
 }
 
 std::string_view what_it_is(std::string_view start) {
@@ -81,7 +84,8 @@ std::string_view what_it_is(std::string_view start) {
   }
   const bool is_json = trim(start).starts_with('{') || trim(start).starts_with('[');
   if (is_json && (holds(start, "speedscope") || holds(start, "\"activeProfileIndex\""))) {
-    return "it is a SpeedScope JSON export; open it at https://www.speedscope.app, or give the .nettrace file "
+    return "it is a SpeedScope JSON export; open it at https://www.speedscope.app, or give the .nettrace "
+           "file "
            "that it was made from";
   }
   return is_json ? "it is JSON text, not a trace; give the .nettrace file that 'dotnet-trace collect' wrote"

@@ -19,10 +19,10 @@ void copy_rest(const Stream& stream, std::vector<uint8_t>& chunk, const File& fi
   for (size_t size = chunk.size(); size > 0; size = size == chunk.size() ? stream(chunk) : 0) {
     total += size;
     if (total > limit) {
-      throw InputError(
-          fmt::format("it expands to over {} times its size, the limit for compressed input; if it really is a "
-                      "trace, unpack it first",
-                      limits::expansion_ratio));
+      throw InputError(fmt::format(
+          "it expands to over {} times its size, the limit for compressed input; if it really is a "
+          "trace, unpack it first",
+          limits::expansion_ratio));
     }
     file.write(as_chars(Bytes(chunk).first(size)));
   }
@@ -49,8 +49,8 @@ std::unique_ptr<Storage> spool(const Stream& stream, uint64_t limit) {
     if (!mapping) throw OutputError("it could not be mapped");
     return mapping;
   } catch (const OutputError& error) {
-    throw InputError(fmt::format("a temporary copy of it failed ({}); set TMPDIR to a folder with room for it",
-                                 error.what()));
+    throw InputError(fmt::format(
+        "a temporary copy of it failed ({}); set TMPDIR to a folder with room for it", error.what()));
   }
 }
 

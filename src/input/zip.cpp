@@ -76,12 +76,14 @@ class ZipArchive {
     if (unzGoToFilePos64(zip_.get(), &entry.position) != UNZ_OK || unzOpenCurrentFile(zip_.get()) != UNZ_OK) {
       throw InputError(fmt::format("'{}' in this zip file is damaged; get a new copy", entry.name));
     }
-    std::unique_ptr<Storage> content = spool([this](std::span<uint8_t> buffer) { return read(buffer); }, limit);
+    std::unique_ptr<Storage> content =
+        spool([this](std::span<uint8_t> buffer) { return read(buffer); }, limit);
     if (unzCloseCurrentFile(zip_.get()) == UNZ_CRCERROR) {
-      throw InputError(fmt::format(
-          "the checksum of '{}' in this zip file is wrong; get a new copy, or to use it anyway pipe it through "
-          "'unzip -p'",
-          entry.name));
+      throw InputError(
+          fmt::format("the checksum of '{}' in this zip file is wrong; get a new copy, or to use it anyway "
+                      "pipe it through "
+                      "'unzip -p'",
+                      entry.name));
     }
     return content;
   }
@@ -99,7 +101,8 @@ class ZipArchive {
     if (entry.readable) {
       std::array<uint8_t, 128> start{};
       const Kind kind = kind_of(Bytes(start).first(read(start)));
-      entry.is_trace = kind == Kind::trace || (kind != Kind::other && contains_ignoring_case(entry.name, ".net"));
+      entry.is_trace =
+          kind == Kind::trace || (kind != Kind::other && contains_ignoring_case(entry.name, ".net"));
       unzCloseCurrentFile(zip_.get());
     }
     return entry;
@@ -138,8 +141,8 @@ std::string numbered_list(const std::vector<ZipEntry>& entries) {
   for (const ZipEntry& entry : entries) {
     if (entry.encrypted) throw InputError("it is a zip file with a password; unpack it first");
     if (!entry.readable) {
-      throw InputError(fmt::format("'{}' in this zip file is damaged or packed by a rare method; unpack it first",
-                                   entry.name));
+      throw InputError(fmt::format(
+          "'{}' in this zip file is damaged or packed by a rare method; unpack it first", entry.name));
     }
   }
   throw InputError("it is a zip file with no .nettrace file in it; it holds:" + numbered_list(entries));
@@ -147,7 +150,8 @@ std::string numbered_list(const std::vector<ZipEntry>& entries) {
 
 // The whole name, else the number in the list, else a part of the name that only one has.
 const ZipEntry* find_entry(const std::vector<ZipEntry>& traces, const std::string& wanted) {
-  const auto exact = std::find_if(traces.begin(), traces.end(), [&](const auto& e) { return e.name == wanted; });
+  const auto exact =
+      std::find_if(traces.begin(), traces.end(), [&](const auto& e) { return e.name == wanted; });
   if (exact != traces.end()) return &*exact;
   std::vector<const ZipEntry*> partial;
   for (size_t i = 0; i < traces.size(); ++i) {
@@ -168,8 +172,9 @@ std::unique_ptr<Storage> unpack_zip(const Storage& archive, const std::string& e
 
   const ZipEntry* const chosen = find_entry(traces, entry);
   if (chosen == nullptr) {
-    const std::string problem = entry.empty() ? fmt::format("it is a zip file with {} traces", traces.size())
-                                              : fmt::format("'{}' names no single trace in this zip file", entry);
+    const std::string problem = entry.empty()
+                                    ? fmt::format("it is a zip file with {} traces", traces.size())
+                                    : fmt::format("'{}' names no single trace in this zip file", entry);
     throw InputError(problem + "; choose one with --entry NAME or --entry NUMBER:" + numbered_list(traces));
   }
   return zip.extract(*chosen, limit);

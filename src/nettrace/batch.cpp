@@ -110,7 +110,8 @@ void Batch::run() {
   for (DecodedBlock& decoded : blocks) {
     const size_t first_run = runs.size();
     const size_t first_record = records.size();
-    if (decoded.block.kind == BlockKind::events && !decoded.skipped && !decode_events(*this, decoded, groups)) {
+    if (decoded.block.kind == BlockKind::events && !decoded.skipped &&
+        !decode_events(*this, decoded, groups)) {
       decoded.block.kind = BlockKind::damaged;
       runs.resize(first_run);
       if (records.size() > first_record) groups.clear();

@@ -68,7 +68,8 @@ void read_trace_object(ByteReader& reader, FileHeader& header) {
 void read_v6_trace_block(ByteReader& reader, TraceHeader& trace) {
   trace.format_version = reader.u32();
   require_whole(reader);
-  if (trace.format_version != 6) refuse_version("nettrace", trace.format_version, "look for a newer pvanalyze");
+  if (trace.format_version != 6)
+    refuse_version("nettrace", trace.format_version, "look for a newer pvanalyze");
   reader.skip(4);  // the minor version
   const uint32_t size_and_kind = reader.u32();
   ByteReader block(reader.bytes(size_and_kind & 0xFFFFFF));

@@ -62,7 +62,8 @@ bool Merger::merge_other_block(const Block& block) {
   }
 }
 
-void Merger::merge_events(const std::shared_ptr<Batch>& batch, const DecodedBlock& decoded, size_t first_run) {
+void Merger::merge_events(const std::shared_ptr<Batch>& batch, const DecodedBlock& decoded,
+                          size_t first_run) {
   report_.last_ticks = std::max(report_.last_ticks, decoded.last_ticks);
   report_.damage.undefined_events += decoded.undefined_events;
   if (decoded.skipped) capture_threads_.lose_track();
@@ -72,7 +73,8 @@ void Merger::merge_events(const std::shared_ptr<Batch>& batch, const DecodedBloc
     const uint32_t rank = capture_threads_.saw_events(run.thread, run.first_sequence, run.last_sequence);
     if (dispatcher_.stopped()) continue;
     const size_t end = at + 1 < decoded.runs_end ? batch->runs[at + 1].first_record : decoded.records_end;
-    const std::span<Record> records = std::span(batch->records).subspan(run.first_record, end - run.first_record);
+    const std::span<Record> records =
+        std::span(batch->records).subspan(run.first_record, end - run.first_record);
     for (Record& record : records) resolve(record, rank);
     order_.add(batch, records);
   }

@@ -23,25 +23,16 @@ struct Scalar {
 };
 
 constexpr auto scalars = std::to_array<Scalar>({
-    {3, FieldType::loose_boolean, 0},
-    {4, FieldType::utf16_unit, 2},
-    {5, FieldType::signed_integer, 1},
-    {6, FieldType::loose_byte, 0},
-    {7, FieldType::signed_integer, 2},
-    {8, FieldType::unsigned_integer, 2},
-    {9, FieldType::signed_integer, 4},
-    {10, FieldType::unsigned_integer, 4},
-    {11, FieldType::signed_integer, 8},
-    {12, FieldType::unsigned_integer, 8},
-    {13, FieldType::real, 4},
-    {14, FieldType::real, 8},
+    {3, FieldType::loose_boolean, 0},   {4, FieldType::utf16_unit, 2},
+    {5, FieldType::signed_integer, 1},  {6, FieldType::loose_byte, 0},
+    {7, FieldType::signed_integer, 2},  {8, FieldType::unsigned_integer, 2},
+    {9, FieldType::signed_integer, 4},  {10, FieldType::unsigned_integer, 4},
+    {11, FieldType::signed_integer, 8}, {12, FieldType::unsigned_integer, 8},
+    {13, FieldType::real, 4},           {14, FieldType::real, 8},
     {15, FieldType::real, 8},  // declared as a decimal, but written as a double
-    {16, FieldType::date, 0},
-    {17, FieldType::guid, 16},
-    {18, FieldType::utf16z, 0},
-    {20, FieldType::varint, 0},
-    {21, FieldType::varuint, 0},
-    {23, FieldType::utf8_unit, 1},
+    {16, FieldType::date, 0},           {17, FieldType::guid, 16},
+    {18, FieldType::utf16z, 0},         {20, FieldType::varint, 0},
+    {21, FieldType::varuint, 0},        {23, FieldType::utf8_unit, 1},
     {26, FieldType::boolean, 1},
 });
 
@@ -86,7 +77,8 @@ class FieldListReader {
   }
 
   Field read_type(ByteReader& reader, size_t depth) {
-    if (depth > limits::type_nesting) limits::refuse("the nesting of an event's fields", limits::type_nesting);
+    if (depth > limits::type_nesting)
+      limits::refuse("the nesting of an event's fields", limits::type_nesting);
     const uint32_t code = form_ == Form::v6 ? reader.u8() : reader.u32();
     Field field;
     if (code == structure_code) {

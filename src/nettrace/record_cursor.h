@@ -23,7 +23,7 @@ struct RecordHeader {
   uint32_t labels = 0;
   Ticks ticks = 0;
   uint32_t payload_size = 0;
-  bool sorted = false;   // no later record of the file is earlier
+  bool sorted = false;      // no later record of the file is earlier
   bool renumbered = false;  // the capture thread or the sequence may not be the expected one
 };
 
@@ -89,7 +89,7 @@ class RecordCursor {
     if ((flags & has_thread) != 0) header_.thread = reader_.varuint();
     if ((flags & has_stack) != 0) header_.stack = varuint32();
     // The delta wraps: time steps back when the capture thread changes.
-    header_.ticks = static_cast<Ticks>(static_cast<uint64_t>(header_.ticks) + reader_.varuint());
+    header_.ticks = static_cast<Ticks>(static_cast<uint64_t>(header_.ticks) + reader_.erratic_varuint());
     if ((flags & has_activity) != 0) {
       if (is_v6_) {
         header_.labels = varuint32();

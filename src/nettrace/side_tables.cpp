@@ -47,7 +47,7 @@ bool skip_label(ByteReader& reader, unsigned kind) {
 
 void RegionStacks::forget() {
   unread_.clear();
-  stacks_ = decltype(stacks_)();
+  stacks_ = decltype(stacks_)(2 * stacks_.size());  // The next region is likely to have as many.
 }
 
 StackId RegionStacks::resolve(uint32_t id) {
@@ -56,8 +56,9 @@ StackId RegionStacks::resolve(uint32_t id) {
   }
   unread_.clear();
 
-  if (!stacks_.contains(id)) return StackId::none;
-  Entry& entry = stacks_[id];
+  const auto found = stacks_.find(id);
+  if (found == stacks_.end()) return StackId::none;
+  Entry& entry = found.value();
   if (!entry.interned) entry.interned = table_.intern(entry.addresses, pointer_size_);
   return *entry.interned;
 }

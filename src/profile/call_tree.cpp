@@ -55,7 +55,8 @@ CallTree::CallTree(const Profile& profile, size_t levels) : nodes_(1) {
     nodes_[opening.node].first_child = static_cast<uint32_t>(nodes_.size());
     nodes_[opening.node].child_count = static_cast<uint32_t>(children.size());
     for (const Child& child : children) {
-      if (opening.depth + 1 < levels) openings.push_back({nodes_.size(), opening.depth + 1, child.deeper_stacks});
+      if (opening.depth + 1 < levels)
+        openings.push_back({nodes_.size(), opening.depth + 1, child.deeper_stacks});
       nodes_.push_back(child.node);
     }
   }

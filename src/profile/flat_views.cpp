@@ -59,7 +59,8 @@ std::vector<std::pair<FrameId, Profile>> split_by_root(const Profile& profile) {
     if (index == parts.size()) parts.emplace_back(frames.front(), Profile(profile.unit()));
     Profile& part = parts[index].second;
     Path path;
-    for (const FrameId frame : frames) path.frames.push_back(part.add_frame(profile.name(frame), profile.group(frame)));
+    for (const FrameId frame : frames)
+      path.frames.push_back(part.add_frame(profile.name(frame), profile.group(frame)));
     part.add_weight(part.add_path(path), weight);
   });
   return parts;

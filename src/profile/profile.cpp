@@ -13,7 +13,8 @@ std::string_view name_of(Unit unit) {
 }
 
 size_t Path::hash() const {
-  return Hash()(std::string_view(reinterpret_cast<const char*>(frames.data()), frames.size() * sizeof(FrameId)));
+  return Hash()(
+      std::string_view(reinterpret_cast<const char*>(frames.data()), frames.size() * sizeof(FrameId)));
 }
 
 FrameId Profile::add_frame(std::string_view name, std::string_view group) {

@@ -137,7 +137,8 @@ void JsonWriter::escape_first(std::string_view& value) {
     default: break;
   }
   // Some readers of lines split at the last two.
-  if (code < 0xA0 || code == 0x2028 || code == 0x2029) return out_.print("\\u{:04x}", static_cast<uint32_t>(code));
+  if (code < 0xA0 || code == 0x2028 || code == 0x2029)
+    return out_.print("\\u{:04x}", static_cast<uint32_t>(code));
   std::string letter;
   append_code_point(letter, code);
   out_.write(letter);

@@ -44,7 +44,8 @@ void Table::rule() {
   constexpr size_t longest_open_column = 60;
   const size_t last_width =
       columns_.back().width > 0 ? columns_.back().width : std::min(last_column_room(), longest_open_column);
-  const size_t length = style_.rule > 0 ? style_.rule : column_start(columns_.size() - 1) + last_width - style_.indent;
+  const size_t length =
+      style_.rule > 0 ? style_.rule : column_start(columns_.size() - 1) + last_width - style_.indent;
   text_.line("{}{}", std::string(style_.indent, ' '), std::string(length, '-'));
 }
 

@@ -18,7 +18,8 @@ bool disturbs_layout(char32_t code) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; })) return std::string(text);
+  if (std::all_of(text.begin(), text.end(), [](char c) { return c >= ' ' && c <= '~'; }))
+    return std::string(text);
   std::string result;
   while (!text.empty()) {
     const char32_t code = take_code_point(text);

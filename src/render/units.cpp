@@ -56,7 +56,8 @@ std::string amount_text(std::optional<double> amount, Unit unit) {
 std::string bar(double share, size_t width) {
   constexpr char32_t full_block = 0x2588;  // The narrower blocks follow it, each an eighth less.
   const auto most = static_cast<int64_t>(8 * width);
-  int64_t eighths = std::clamp<int64_t>(round_to_integer(share * static_cast<double>(most)), share > 0 ? 1 : 0, most);
+  int64_t eighths =
+      std::clamp<int64_t>(round_to_integer(share * static_cast<double>(most)), share > 0 ? 1 : 0, most);
   std::string text;
   for (; eighths > 0; eighths -= 8) {
     append_code_point(text, full_block + static_cast<char32_t>(8 - std::min<int64_t>(eighths, 8)));

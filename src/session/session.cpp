@@ -34,7 +34,8 @@ void Session::open_traces(const Opener& open) {
   if (std::count(settings_.operands.begin(), settings_.operands.end(), "-") > 1) {
     throw UsageError("only one trace can come from standard input");
   }
-  for (const std::string& path : settings_.operands) traces_.emplace_back(path, open, settings_, messages_, progress_);
+  for (const std::string& path : settings_.operands)
+    traces_.emplace_back(path, open, settings_, messages_, progress_);
 }
 
 void Session::finish() {

@@ -1,5 +1,7 @@
 #include "pvanalyze/session/trace.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "pvanalyze/analysis/code_map.h"
@@ -8,7 +10,6 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/system.h"
 #include "pvanalyze/render/units.h"
-#include <fmt/ranges.h>
 
 namespace pvanalyze {
 namespace {
@@ -18,7 +19,8 @@ constexpr size_t most_default_threads = 16;
 
 }  // namespace
 
-Trace::Trace(std::string path, const Opener& open, const Settings& settings, Messages& messages, Progress& progress)
+Trace::Trace(std::string path, const Opener& open, const Settings& settings, Messages& messages,
+             Progress& progress)
     : path_(std::move(path)), settings_(settings), messages_(messages), progress_(progress) {
   try {
     source_ = open(path_, settings_.entry);
@@ -39,7 +41,8 @@ PassReport Trace::read(Dispatcher& events) {
 }
 
 PassReport Trace::consult(Dispatcher& events) {
-  const size_t threads = settings_.threads > 0 ? settings_.threads : std::min(system::core_count(), most_default_threads);
+  const size_t threads =
+      settings_.threads > 0 ? settings_.threads : std::min(system::core_count(), most_default_threads);
   try {
     return source_->read(events, {threads, [this](double share) { progress_.show(share); }});
   } catch (const InputError& error) {
@@ -67,11 +70,13 @@ const std::set<ProcessId>& Trace::chosen_processes() {
   for (const ProcessId id : census.processes()) {
     const Process process = processes[id];
     if (process.matches(settings_.process)) chosen.insert(id);
-    if (listed.size() < most_listed) listed.push_back(fmt::format("{} (PID {})", process.name, static_cast<int64_t>(id)));
+    if (listed.size() < most_listed)
+      listed.push_back(fmt::format("{} (PID {})", process.name, static_cast<int64_t>(id)));
   }
   if (chosen.empty() && !listed.empty()) {
-    messages_.hint(fmt::format("no process matches '{}'; the trace has {}{}", settings_.process, fmt::join(listed, ", "),
-                               census.processes().size() > most_listed ? ", and more that `info` lists" : ""));
+    messages_.hint(
+        fmt::format("no process matches '{}'; the trace has {}{}", settings_.process, fmt::join(listed, ", "),
+                    census.processes().size() > most_listed ? ", and more that `info` lists" : ""));
   }
   return chosen;
 }
@@ -79,7 +84,8 @@ const std::set<ProcessId>& Trace::chosen_processes() {
 void Trace::check_names(const CodeMap& code) {
   if (!code.misses_rundown()) return;
   warn("unnamedFrames",
-       "some frames have no names, because the trace has no rundown; end a recording with Enter or Ctrl+C, while "
+       "some frames have no names, because the trace has no rundown; end a recording with Enter or Ctrl+C, "
+       "while "
        "the process still runs");
 }
 
@@ -89,18 +95,21 @@ void Trace::explain_empty(const Topic& topic, bool is_filtered) {
     const EventCensus census(events, topic.is_about);
     const double duration_ms = consult(events).duration_ms;
     if (census.total() > 0) {
-      return messages_.hint(fmt::format("none in this window or filter; the whole trace (0 to {:.1f} ms) has {}, from {:.1f} ms on",
-                                        duration_ms, counted(census.total(), topic.event_noun), census.first_ms()));
+      return messages_.hint(fmt::format(
+          "none in this window or filter; the whole trace (0 to {:.1f} ms) has {}, from {:.1f} ms on",
+          duration_ms, counted(census.total(), topic.event_noun), census.first_ms()));
     }
   }
-  messages_.hint(fmt::format("no {}s found: they were not recorded, or there were none. To record them:", topic.event_noun),
+  messages_.hint(fmt::format("no {}s found: they were not recorded, or there were none. To record them:",
+                             topic.event_noun),
                  topic.recording_command());
   if (!topic.remark.empty()) messages_.say(fmt::format("  {}", topic.remark));
 }
 
 void Trace::report(const Damage& damage) {
   if (damage.truncated) {
-    warn("truncated", "the trace is truncated, as when its process is killed; the result covers its whole blocks");
+    warn("truncated",
+         "the trace is truncated, as when its process is killed; the result covers its whole blocks");
   }
   if (damage.lost_events > 0) {
     warn("lostEvents", fmt::format("the runtime lost {} while recording, so totals may be low; record fewer "
@@ -110,11 +119,14 @@ void Trace::report(const Damage& damage) {
   if (damage.damaged_blocks > 0 || damage.undefined_events > 0) {
     std::vector<std::string> losses;
     if (damage.damaged_blocks > 0) losses.push_back(counted(damage.damaged_blocks, "damaged block"));
-    if (damage.undefined_events > 0) losses.push_back(counted(damage.undefined_events, "event") + " whose definition is damaged or missing");
-    warn("damagedBlocks", fmt::format("skipped {}; the rest of the trace was used", fmt::join(losses, " and ")));
+    if (damage.undefined_events > 0)
+      losses.push_back(counted(damage.undefined_events, "event") + " whose definition is damaged or missing");
+    warn("damagedBlocks",
+         fmt::format("skipped {}; the rest of the trace was used", fmt::join(losses, " and ")));
   }
   if (damage.short_payloads > 0) {
-    warn("shortPayloads", fmt::format("the payload was too short to decode in {}", counted(damage.short_payloads, "event")));
+    warn("shortPayloads",
+         fmt::format("the payload was too short to decode in {}", counted(damage.short_payloads, "event")));
   }
 }
 
@@ -124,7 +136,8 @@ void Trace::warn(std::string_view code, std::string message) {
 }
 
 void Trace::refuse(const std::exception& cause) const {
-  throw InputError(fmt::format("cannot read {}: {}", path_ == "-" ? name() : fmt::format("'{}'", path_), cause.what()));
+  throw InputError(
+      fmt::format("cannot read {}: {}", path_ == "-" ? name() : fmt::format("'{}'", path_), cause.what()));
 }
 
 }  // namespace pvanalyze

@@ -141,7 +141,8 @@ Value PayloadDecoder::read_scalar(const Field& field, ByteReader& reader) {
       return number(ValueKind::signed_integer, sign_extended(reader.unsigned_of(field.width), field.width));
     case FieldType::pointer: return number(ValueKind::pointer, reader.unsigned_of(field.width));
     case FieldType::real:
-      return number(field.width == 4 ? ValueKind::real32 : ValueKind::real64, reader.unsigned_of(field.width));
+      return number(field.width == 4 ? ValueKind::real32 : ValueKind::real64,
+                    reader.unsigned_of(field.width));
     case FieldType::boolean: return number(ValueKind::boolean, reader.unsigned_of(field.width));
     case FieldType::loose_boolean:
       return number(ValueKind::boolean, reader.unsigned_of(guessed(guess_.boolean_width)) & 0xFF);

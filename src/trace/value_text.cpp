@@ -2,11 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <utility>
 #include <bit>
 #include <cmath>
 #include <cstdlib>
 #include <iterator>
+#include <utility>
 
 #include "pvanalyze/base/unicode.h"
 

@@ -73,6 +73,7 @@ struct AllocationRow {
 };
 
 // Most bytes first. A type's "module" is only the first part of its namespace: the events name no module.
-std::vector<AllocationRow> rank_allocations(const std::vector<AllocationGroup>& groups, TypeGrouping grouping);
+std::vector<AllocationRow> rank_allocations(const std::vector<AllocationGroup>& groups,
+                                            TypeGrouping grouping);
 
 }  // namespace pvanalyze

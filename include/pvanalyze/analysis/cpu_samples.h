@@ -25,6 +25,16 @@ struct SampleGroup {
   bool may_be_blocked = false;  // counted as running, but it stayed put outside managed code
 };
 
+// What is known of such a group during the pass.
+struct SampleKey {
+  Origin origin;
+  uint32_t bucket = 0;
+  SampleTraits traits;
+
+  bool operator==(const SampleKey&) const = default;
+  size_t hash() const { return hash_of(origin.hash(), bucket, traits.is_managed, traits.is_still); }
+};
+
 enum class ThreadStates : uint8_t { running, waiting, all };
 
 bool is_among(const SampleGroup& group, ThreadStates states);
@@ -46,15 +56,6 @@ class CpuSamples : Analyzer {
   void replay(const std::function<void(const SampleGroup&, double, double)>& visit);
 
  private:
-  struct Key {
-    Origin origin;
-    uint32_t bucket = 0;
-    SampleTraits traits;
-
-    bool operator==(const Key&) const = default;
-    size_t hash() const;
-  };
-
   // A thread's samples in consecutive rounds, all with one key.
   struct Stretch {
     uint32_t key;
@@ -76,7 +77,7 @@ class CpuSamples : Analyzer {
     uint32_t repeats = 0;  // of that stack, before the last sample
     bool in_contention = false;
     std::optional<StackId> contention_stack;
-    Key key;
+    SampleKey key;
     Stretch* stretch = nullptr;
   };
 
@@ -94,7 +95,7 @@ class CpuSamples : Analyzer {
   Buckets buckets_;
   OrderedMap<ProcessId, Rounds> rounds_;
   HashMap<ThreadKey, Thread> threads_;
-  Interner<Key> keys_;
+  Interner<SampleKey> keys_;
   std::deque<Stretch> stretches_;
   std::optional<std::vector<SampleGroup>> groups_;  // by key
 };

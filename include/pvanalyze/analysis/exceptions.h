@@ -27,7 +27,7 @@ struct ExceptionRow {
 };
 
 struct ExceptionOptions {
-  std::string type;  // part of the name
+  std::string type;   // part of the name
   size_t listed = 0;  // how many throws to keep whole
   CallSites* sites = nullptr;
   Buckets buckets;

@@ -21,7 +21,9 @@ struct JitTotals {
   uint64_t il_size = 0;
   uint64_t native_size = 0;
 
-  std::optional<double> measured_ms() const { return untimed_count < count ? std::optional(time_ms) : std::nullopt; }
+  std::optional<double> measured_ms() const {
+    return untimed_count < count ? std::optional(time_ms) : std::nullopt;
+  }
 
   JitTotals& operator+=(const JitTotals& other);
 };

@@ -33,7 +33,8 @@ std::string thread_name(ThreadKey thread);
 
 class ProfileBuilder {
  public:
-  ProfileBuilder(CodeMap& code, Unit unit, Machinery machinery = Machinery::none, ProfileOptions options = {});
+  ProfileBuilder(CodeMap& code, Unit unit, Machinery machinery = Machinery::none,
+                 ProfileOptions options = {});
 
   // Nothing if the filters reject it.
   std::optional<PathId> path_of(CallSites& sites, const Origin& origin);

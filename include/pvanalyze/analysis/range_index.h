@@ -39,7 +39,8 @@ class RangeIndex {
   Answer find(uint64_t address, double time_ms) {
     if (reach_.size() != ranges_.size()) sort();
     Answer answer;
-    auto end = std::partition_point(ranges_.begin(), ranges_.end(), [&](auto& r) { return r.start <= address; });
+    auto end =
+        std::partition_point(ranges_.begin(), ranges_.end(), [&](auto& r) { return r.start <= address; });
     // Real code overlaps only where memory was reused. The bound keeps a hostile file from costing more.
     for (int starts_left = 64; starts_left > 0 && reaches(end, address); --starts_left) {
       const Range& last = *(end - 1);
@@ -61,7 +62,8 @@ class RangeIndex {
       return std::tie(a.start, a.end, a.until_ms) < std::tie(b.start, b.end, b.until_ms);
     });
     reach_.clear();
-    for (const Range& range : ranges_) reach_.push_back(std::max(range.end, reach_.empty() ? 0 : reach_.back()));
+    for (const Range& range : ranges_)
+      reach_.push_back(std::max(range.end, reach_.empty() ? 0 : reach_.back()));
   }
 
   // Whether any range before `end` goes beyond the address.

@@ -40,7 +40,9 @@ struct Survey {
   std::optional<Profile> wait_sites;
   std::optional<JitTotals> jit;
 
-  bool has_recorded(const Topic& topic) const { return std::count(recorded.begin(), recorded.end(), &topic) > 0; }
+  bool has_recorded(const Topic& topic) const {
+    return std::count(recorded.begin(), recorded.end(), &topic) > 0;
+  }
   double per_second(double amount) const { return window_ms > 0 ? 1000 * amount / window_ms : 0; }
 };
 

@@ -95,6 +95,18 @@ class ByteReader {
     return 0;
   }
 
+  // The same, without a branch on the length up to four bytes. For numbers whose length cannot be predicted.
+  uint64_t erratic_varuint() {
+    uint32_t word = ByteReader(rest()).u32();
+    const uint32_t last_bytes = ~word & 0x80808080;
+    if (remaining() < sizeof word || last_bytes == 0) [[unlikely]] {
+      return varuint();
+    }
+    at_ += std::countr_zero(last_bytes) / 8 + 1;
+    word &= last_bytes ^ (last_bytes - 1);
+    return (word & 0x7F) | (word >> 1 & 0x3F80) | (word >> 2 & 0x1FC000) | (word >> 3 & 0xFE00000);
+  }
+
   // A varuint whose lowest bit is the sign.
   int64_t varint() {
     const uint64_t value = varuint();
@@ -116,10 +128,13 @@ class ByteReader {
  private:
   template <class Unit>
   Bytes terminated_by() {
-    const Bytes start = rest();
-    while (read<Unit>() != 0) {
+    ByteReader ahead(rest());  // A local can stay in registers.
+    while (ahead.read<Unit>() != 0) {
     }
-    return ok_ ? start.first(start.size() - remaining() - sizeof(Unit)) : Bytes{};
+    if (!ahead.ok()) fail();
+    const Bytes units = bytes(remaining() - ahead.remaining() - sizeof(Unit));
+    skip(sizeof(Unit));
+    return units;
   }
 
   const uint8_t* at_;

@@ -1,10 +1,11 @@
 // The hash tables and the hash function of the whole program.
 #pragma once
 
+#include <tsl/robin_map.h>
+
 #include <cstdint>
 #include <functional>
 #include <string_view>
-#include <unordered_map>
 
 namespace pvanalyze {
 
@@ -32,8 +33,9 @@ struct Hash {
   }
 };
 
-// Its order differs between platforms, so nothing that is printed may depend on it.
+// Its order differs between platforms, so nothing that is printed may depend on it. An insertion moves its
+// values, so keep no reference across one.
 template <class Key, class Value>
-using HashMap = std::unordered_map<Key, Value, Hash, std::equal_to<>>;
+using HashMap = tsl::robin_map<Key, Value, Hash, std::equal_to<>>;
 
 }  // namespace pvanalyze

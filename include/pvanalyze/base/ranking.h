@@ -25,7 +25,8 @@ void sort_by(std::vector<Row>& rows, Key key) {
 // A count of 0 keeps all, as with `--top 0`.
 template <class Row>
 void keep_top(std::vector<Row>& rows, size_t count) {
-  if (count != 0 && count < rows.size()) rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
+  if (count != 0 && count < rows.size())
+    rows.erase(rows.begin() + static_cast<std::ptrdiff_t>(count), rows.end());
 }
 
 }  // namespace pvanalyze

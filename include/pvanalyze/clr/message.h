@@ -13,6 +13,7 @@ namespace pvanalyze::clr {
 using TypeNamer = std::function<std::string(uint64_t type_id)>;
 
 // Three fields at most, usually the first three. One whose text is empty or long is left out.
-void append_message(std::string& out, const Description& description, ValueList values, const TypeNamer& namer);
+void append_message(std::string& out, const Description& description, ValueList values,
+                    const TypeNamer& namer);
 
 }  // namespace pvanalyze::clr

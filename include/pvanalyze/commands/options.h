@@ -30,7 +30,9 @@ using Choices = std::vector<std::pair<std::string_view, Value>>;
 
 template <class Value>
 std::string_view name_in(const Choices<Value>& choices, Value value) {
-  return std::find_if(choices.begin(), choices.end(), [value](auto& choice) { return choice.second == value; })->first;
+  return std::find_if(choices.begin(), choices.end(),
+                      [value](auto& choice) { return choice.second == value; })
+      ->first;
 }
 
 // Each throws a UsageError that names the option and what it takes.
@@ -54,8 +56,9 @@ class Options {
 
   template <class Id>
   Option& id(const std::string& name, std::optional<Id>& target, std::string help) {
-    return add({name, "ID", std::move(help),
-                [name, &target](const std::string& text) { target = static_cast<Id>(parse_count(name, text)); }});
+    return add({name, "ID", std::move(help), [name, &target](const std::string& text) {
+                  target = static_cast<Id>(parse_count(name, text));
+                }});
   }
 
   template <class Value>

@@ -5,9 +5,9 @@
 #include <deque>
 #include <optional>
 
+#include "pvanalyze/render/json_writer.h"
 #include "pvanalyze/render/text_writer.h"
 #include "pvanalyze/session/trace.h"
-#include "pvanalyze/render/json_writer.h"
 
 namespace pvanalyze {
 

@@ -24,7 +24,8 @@ using Opener = std::function<std::unique_ptr<EventSource>(const std::string& pat
 
 class Trace {
  public:
-  Trace(std::string path, const Opener& open, const Settings& settings, Messages& messages, Progress& progress);
+  Trace(std::string path, const Opener& open, const Settings& settings, Messages& messages,
+        Progress& progress);
 
   const std::string& path() const { return path_; }
   std::string name() const;

@@ -47,7 +47,9 @@ struct Window {
   bool overlaps(double begin_ms, double end_ms) const { return end_ms >= from_ms && begin_ms <= to_ms; }
 
   // How much of it lies within a trace of that duration.
-  double length_within(double duration_ms) const { return std::max(0.0, std::min(to_ms, duration_ms) - from_ms); }
+  double length_within(double duration_ms) const {
+    return std::max(0.0, std::min(to_ms, duration_ms) - from_ms);
+  }
 };
 
 }  // namespace pvanalyze

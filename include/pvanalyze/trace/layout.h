@@ -12,9 +12,9 @@ enum class FieldType : uint8_t {
   signed_integer,
   pointer,
   real,
-  boolean,       // of `width` bytes
+  boolean,        // of `width` bytes
   loose_boolean,  // 4 bytes in ordinary EventSource events, 1 in self-describing ones
-  loose_byte,    // 1 byte, or 4 if it is an enum in an ordinary EventSource event
+  loose_byte,     // 1 byte, or 4 if it is an enum in an ordinary EventSource event
   varuint,
   varint,
   utf16_unit,

@@ -98,7 +98,8 @@ File File::temporary() {
   }
 #ifdef __linux__
   // A bare container may have nowhere to write.
-  if (const int descriptor = memfd_create("pvanalyze", MFD_CLOEXEC); descriptor >= 0) return {descriptor, true};
+  if (const int descriptor = memfd_create("pvanalyze", MFD_CLOEXEC); descriptor >= 0)
+    return {descriptor, true};
 #endif
   throw OutputError(last_error());
 }

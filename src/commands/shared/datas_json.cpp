@@ -1,7 +1,8 @@
 #include "datas_json.h"
 
-#include "pvanalyze/render/units.h"
 #include <fmt/format.h>
+
+#include "pvanalyze/render/units.h"
 
 namespace pvanalyze {
 namespace {

@@ -16,7 +16,11 @@ class EventTextRows final : public EventRows {
   void write(const FoundEvent& found, const clr::TypeNamer& namer, const Frames* stack) override {
     if (!table_) {
       table_.emplace(text_,
-                     std::vector<Column>{{"Time (ms)", 12}, {"PID", 6}, {"TID", 6}, {"Event", 30, Align::left}, {"Message", 0, Align::left}},
+                     std::vector<Column>{{"Time (ms)", 12},
+                                         {"PID", 6},
+                                         {"TID", 6},
+                                         {"Event", 30, Align::left},
+                                         {"Message", 0, Align::left}},
                      TableStyle{.rule = 100});
     }
     std::string message;

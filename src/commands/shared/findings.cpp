@@ -22,7 +22,7 @@ struct Pair {
   double share;
 };
 
-constexpr Pair paused{50, 10};             // ms, and percent of the time
+constexpr Pair paused{50, 10};  // ms, and percent of the time
 constexpr double long_pause_ms = 100;
 constexpr Pair large_objects{100e6, 20};   // bytes, and percent of all that was allocated
 constexpr size_t large_object_gen2s = 3;   // or else so many gen2 GCs that large objects set off
@@ -53,13 +53,14 @@ std::optional<Leader> leader_of(const std::optional<Profile>& profile) {
   if (!profile || profile->total().samples == 0) return std::nullopt;
   const FrameTotals top = top_frames(*profile, Ranking::exclusive).front();
   const std::string& name = profile->name(top.frame);
-  return Leader{name, std::string(last_units(shorten_frame_name(name, name_room), name_room)), top.exclusive.amount,
-                percent_of(top.exclusive.amount, profile->total().amount)};
+  return Leader{name, std::string(last_units(shorten_frame_name(name, name_room), name_room)),
+                top.exclusive.amount, percent_of(top.exclusive.amount, profile->total().amount)};
 }
 
 class Examiner {
  public:
-  Examiner(const Survey& survey, const Trace& trace, const Settings& settings) : survey_(survey), trace_(trace), settings_(settings) {}
+  Examiner(const Survey& survey, const Trace& trace, const Settings& settings)
+      : survey_(survey), trace_(trace), settings_(settings) {}
 
   std::vector<Finding> examine() && {
     check_trust();
@@ -81,8 +82,10 @@ class Examiner {
   std::string next(std::string_view command, std::string_view options, bool takes_window = true) const {
     std::string line = fmt::format("pvanalyze {} {}", command, shell_quoted(trace_.path()));
     if (!options.empty()) line += fmt::format(" {}", options);
-    if (takes_window && settings_.window.from_ms > 0) line += fmt::format(" --from {}", settings_.window.from_ms);
-    if (takes_window && settings_.window.to_ms < forever_ms) line += fmt::format(" --to {}", settings_.window.to_ms);
+    if (takes_window && settings_.window.from_ms > 0)
+      line += fmt::format(" --from {}", settings_.window.from_ms);
+    if (takes_window && settings_.window.to_ms < forever_ms)
+      line += fmt::format(" --to {}", settings_.window.to_ms);
     if (!settings_.process.empty()) line += " --process " + shell_quoted(settings_.process);
     if (!settings_.entry.empty()) line += " --entry " + shell_quoted(settings_.entry);
     return line;
@@ -101,8 +104,8 @@ class Examiner {
     std::vector<std::string_view> faults;
     for (const Warning& warning : trace_.warnings()) faults.push_back(first_clause(warning.message));
     if (faults.empty()) return;
-    findings_.push_back({"untrustedTrace", "The trace cannot be fully trusted", capitalized(fmt::format("{}.", fmt::join(faults, "; "))),
-                         next("info", "", false)});
+    findings_.push_back({"untrustedTrace", "The trace cannot be fully trusted",
+                         capitalized(fmt::format("{}.", fmt::join(faults, "; "))), next("info", "", false)});
   }
 
   static std::string_view first_clause(std::string_view message) {
@@ -113,16 +116,20 @@ class Examiner {
     if (survey_.gc_summaries.empty()) return;
     const GcSummary& worst = survey_.gc_summaries.front();
     if (!threshold::is_reached(threshold::paused, worst.pauses.total_ms, worst.pause_percent())) return;
-    findings_.push_back({"gcPausedShare", "Much time paused for GC",
-                         fmt::format("{} paused it for {:.1f} ms, {:.1f}% of the time.", counted(worst.gcs.size(), "GC"), worst.pauses.total_ms, worst.pause_percent()),
-                         next("gcstats", "--details"), worst.pauses.total_ms});
+    findings_.push_back(
+        {"gcPausedShare", "Much time paused for GC",
+         fmt::format("{} paused it for {:.1f} ms, {:.1f}% of the time.", counted(worst.gcs.size(), "GC"),
+                     worst.pauses.total_ms, worst.pause_percent()),
+         next("gcstats", "--details"), worst.pauses.total_ms});
   }
 
   void check_long_pauses() {
-    const PauseStatistics pauses = pauses_where([](const Gc* gc) { return gc->pause_ms() >= threshold::long_pause_ms; });
+    const PauseStatistics pauses =
+        pauses_where([](const Gc* gc) { return gc->pause_ms() >= threshold::long_pause_ms; });
     if (pauses.count == 0) return;
     findings_.push_back({"gcLongPauses", "Long GC pauses",
-                         fmt::format("{} of {} ms or more; the longest took {:.1f} ms.", counted(pauses.count, "pause"), threshold::long_pause_ms, pauses.max_ms),
+                         fmt::format("{} of {} ms or more; the longest took {:.1f} ms.",
+                                     counted(pauses.count, "pause"), threshold::long_pause_ms, pauses.max_ms),
                          next("gcstats", "--longest 5"), pauses.total_ms});
   }
 
@@ -130,38 +137,52 @@ class Examiner {
     const PauseStatistics pauses = pauses_where([](const Gc* gc) { return is_induced(gc->reason); });
     if (pauses.count == 0) return;
     findings_.push_back({"gcInduced", "Induced GCs",
-                         fmt::format("The program asked for {}, which paused it for {:.1f} ms.", counted(pauses.count, "GC"), pauses.total_ms),
+                         fmt::format("The program asked for {}, which paused it for {:.1f} ms.",
+                                     counted(pauses.count, "GC"), pauses.total_ms),
                          next("events", "--type GCTriggered --payload Induced --stacks"), pauses.total_ms});
   }
 
   void check_large_objects() {
-    const PauseStatistics gen2s = pauses_where([](const Gc* gc) { return gc->generation == 2 && gc->reason == clr::GcReason::alloc_large; });
+    const PauseStatistics gen2s = pauses_where(
+        [](const Gc* gc) { return gc->generation == 2 && gc->reason == clr::GcReason::alloc_large; });
     AllocationTotals totals;
     for (const AllocationRow& row : survey_.allocated_types) totals += row.totals;
     const double percent = percent_of(totals.large_bytes, totals.bytes);
-    if (gen2s.count < threshold::large_object_gen2s && !threshold::is_reached(threshold::large_objects, totals.large_bytes, percent)) return;
+    if (gen2s.count < threshold::large_object_gen2s &&
+        !threshold::is_reached(threshold::large_objects, totals.large_bytes, percent))
+      return;
     std::string evidence = fmt::format("Large allocations set off {}", counted(gen2s.count, "gen2 GC"));
-    if (totals.samples > 0) evidence += fmt::format("; they were {}, {:.0f}% of all", decimal_size(totals.large_bytes), percent);
-    findings_.push_back({"largeObjectChurn", "Large-object churn", evidence + ".",
-                         totals.samples > 0 ? next("alloc", "--top 5 --stacks") : next("gcstats", "--details"), gen2s.total_ms});
+    if (totals.samples > 0)
+      evidence += fmt::format("; they were {}, {:.0f}% of all", decimal_size(totals.large_bytes), percent);
+    findings_.push_back(
+        {"largeObjectChurn", "Large-object churn", evidence + ".",
+         totals.samples > 0 ? next("alloc", "--top 5 --stacks") : next("gcstats", "--details"),
+         gen2s.total_ms});
   }
 
   void check_hot_method() {
     const std::optional<Leader> hot = leader_of(survey_.running);
-    if (!hot || hot->full_name == unnamed_frame || !threshold::is_reached(threshold::hot_method, hot->amount, hot->percent)) return;
-    // A part of the name will do, since the heaviest frame that has it is taken.
-    const std::string part = std::string(last_units(FrameName(hot->full_name).method, name_room));
-    const bool has_parameters = !FrameName(hot->full_name).parameters.empty();
-    findings_.push_back({"hotMethod", "A hot method",
-                         fmt::format("{} ran for {:.1f} ms, {:.1f}% of the CPU time.", hot->name, hot->amount, hot->percent),
-                         next("calltree", "--caller-callee " + shell_quoted(has_parameters ? part + "(" : part)), hot->amount});
+    if (!hot || hot->full_name == unnamed_frame ||
+        !threshold::is_reached(threshold::hot_method, hot->amount, hot->percent))
+      return;
+    // A long list of parameters can go, since the heaviest frame that has the text is taken.
+    const FrameName parts(hot->full_name);
+    const std::string part =
+        fmt::format("{}{}", parts.method, parts.parameters.size() > name_room ? "(" : parts.parameters);
+    findings_.push_back(
+        {"hotMethod", "A hot method",
+         fmt::format("{} ran for {:.1f} ms, {:.1f}% of the CPU time.", hot->name, hot->amount, hot->percent),
+         next("calltree", "--caller-callee " + shell_quoted(part)), hot->amount});
   }
 
   void check_allocation_site() {
     const std::optional<Leader> site = leader_of(survey_.allocation_sites);
-    if (!site || site->full_name == unnamed_frame || !threshold::is_reached(threshold::allocation_site, site->amount, site->percent)) return;
+    if (!site || site->full_name == unnamed_frame ||
+        !threshold::is_reached(threshold::allocation_site, site->amount, site->percent))
+      return;
     findings_.push_back({"allocationSite", "A dominant allocation site",
-                         fmt::format("{} allocated {}, {:.1f}% of all.", site->name, decimal_size(site->amount), site->percent),
+                         fmt::format("{} allocated {}, {:.1f}% of all.", site->name,
+                                     decimal_size(site->amount), site->percent),
                          next("alloc", "--top 5 --stacks"), survey_.pauses.total_ms * site->percent / 100});
   }
 
@@ -171,10 +192,11 @@ class Examiner {
     const double per_second = survey_.per_second(throws.amount);
     if (!threshold::is_reached(threshold::exceptions, throws.amount, per_second)) return;
     const ExceptionRow& commonest = survey_.exception_types.front();
-    findings_.push_back({"exceptionStorm", "An exception storm",
-                         fmt::format("{}, {:.0f} a second; {} are {}.", counted(throws.samples, "throw"), per_second, grouped(commonest.count),
-                                     last_units(commonest.type, name_room)),
-                         next("exceptions", "--stacks --limit 1"), throws.amount * nominal_throw_ms});
+    findings_.push_back(
+        {"exceptionStorm", "An exception storm",
+         fmt::format("{}, {:.0f} a second; {} are {}.", counted(throws.samples, "throw"), per_second,
+                     grouped(commonest.count), last_units(commonest.type, name_room)),
+         next("exceptions", "--stacks --limit 1"), throws.amount * nominal_throw_ms});
   }
 
   void check_contention() {
@@ -182,19 +204,23 @@ class Examiner {
     if (!waiter) return;
     const Weight& waits = survey_.wait_sites->total();
     if (!threshold::is_reached(threshold::contention, waits.amount, percent_of_time(waits.amount))) return;
-    findings_.push_back({"contention", "Lock contention",
-                         fmt::format("{} took {:.1f} ms, {:.0f}% of that in {}.", counted(waits.samples, "wait"), waits.amount, waiter->percent, waiter->name),
-                         next("contention", "--stacks"), waits.amount});
+    findings_.push_back(
+        {"contention", "Lock contention",
+         fmt::format("{} took {:.1f} ms, {:.0f}% of that in {}.", counted(waits.samples, "wait"),
+                     waits.amount, waiter->percent, waiter->name),
+         next("contention", "--stacks"), waits.amount});
   }
 
   void check_jit() {
     if (!survey_.jit) return;
     const JitTotals& jit = *survey_.jit;
     if (!threshold::is_reached(threshold::jit, jit.foreground_ms, percent_of_time(jit.foreground_ms))) return;
-    findings_.push_back({"jitHeavy", "JIT-heavy start-up",
-                         fmt::format("Threads waited {:.1f} ms for {}, {:.1f}% of the time.", jit.foreground_ms,
-                                     counted(jit.count - jit.background_count, "compilation"), percent_of_time(jit.foreground_ms)),
-                         next("jitstats", "--top 10 --group-by module"), jit.foreground_ms});
+    findings_.push_back(
+        {"jitHeavy", "JIT-heavy start-up",
+         fmt::format("Threads waited {:.1f} ms for {}, {:.1f}% of the time.", jit.foreground_ms,
+                     counted(jit.count - jit.background_count, "compilation"),
+                     percent_of_time(jit.foreground_ms)),
+         next("jitstats", "--top 10 --group-by module"), jit.foreground_ms});
   }
 
   const Survey& survey_;

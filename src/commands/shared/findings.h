@@ -14,7 +14,8 @@ struct Finding {
   std::string_view title;
   std::string evidence;
   std::string next_command;
-  std::optional<double> cost_ms;  // a rough guess at the time involved; none where the trace itself is at fault
+  std::optional<double>
+      cost_ms;  // a rough guess at the time involved; none where the trace itself is at fault
 };
 
 // The faults of the trace first, then by cost.

@@ -74,7 +74,9 @@ void Gate::read_limit(std::string_view text) {
 }
 
 void Gate::refuse(std::string_view problem) const {
-  throw UsageError(fmt::format("--fail-if takes a condition such as 'gc.pause>+10%' or 'gc.pause.p99>50ms', not '{}': {}", condition_, problem));
+  throw UsageError(
+      fmt::format("--fail-if takes a condition such as 'gc.pause>+10%' or 'gc.pause.p99>50ms', not '{}': {}",
+                  condition_, problem));
 }
 
 bool Gate::fails(const Comparison& comparison) const {

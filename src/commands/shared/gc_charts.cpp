@@ -16,7 +16,8 @@ std::vector<Chart> gc_charts(const GcSummary& summary, double from_ms) {
   for (const Gc* const gc : summary.gcs) {
     pauses.times_ms.push_back(gc->start_ms);
     for (size_t generation = 0; generation < pauses.series.size(); ++generation) {
-      pauses.series[generation].values.push_back(gc->generation == generation ? std::optional(gc->pause_ms()) : std::nullopt);
+      pauses.series[generation].values.push_back(gc->generation == generation ? std::optional(gc->pause_ms())
+                                                                              : std::nullopt);
     }
     if (gc->history) {
       heaps.times_ms.push_back(gc->start_ms);

@@ -18,7 +18,8 @@ struct Space {
 std::vector<Space> generation_spaces(const GcSummary& summary) {
   std::vector<Space> spaces;
   for (size_t index = 0; index < generation_names.size(); ++index) {
-    if (const auto occupancy = occupancy_of(summary, index)) spaces.push_back({std::string(generation_names[index]), *occupancy});
+    if (const auto occupancy = occupancy_of(summary, index))
+      spaces.push_back({std::string(generation_names[index]), *occupancy});
   }
   return spaces;
 }
@@ -62,24 +63,32 @@ Json cause_keys(const Gc& gc) {
 
 void print_rollups(TextWriter& text, const GcSummary& summary) {
   Table table(text,
-              {{"Collected", 9, Align::left}, {"GCs", 6}, {"Background", 10}, {"Induced", 7}, {"Pause ms", 9},
-               {"p50 ms", 7}, {"Max ms", 7}, {"Promoted MB", 11}},
+              {{"Collected", 9, Align::left},
+               {"GCs", 6},
+               {"Background", 10},
+               {"Induced", 7},
+               {"Pause ms", 9},
+               {"p50 ms", 7},
+               {"Max ms", 7},
+               {"Promoted MB", 11}},
               {.gap = 1, .indent = 2});
   for (uint32_t generation = 0; generation < condemnable_generations; ++generation) {
     const GenerationRollup rollup = rollup_of(summary, generation);
     const PauseStatistics& pauses = rollup.pauses;
     table.row({std::string(generation_names[generation]), std::to_string(pauses.count),
-               std::to_string(rollup.background_count), std::to_string(rollup.induced_count), fixed(pauses.total_ms, 1),
-               fixed(if_any(pauses, pauses.p50_ms), 2), fixed(if_any(pauses, pauses.max_ms), 2),
-               fixed(to_mb(rollup.promoted), 2)});
+               std::to_string(rollup.background_count), std::to_string(rollup.induced_count),
+               fixed(pauses.total_ms, 1), fixed(if_any(pauses, pauses.p50_ms), 2),
+               fixed(if_any(pauses, pauses.max_ms), 2), fixed(to_mb(rollup.promoted), 2)});
   }
   text.blank();
 }
 
 void print_spaces(TextWriter& text, const std::string& title, const std::vector<Space>& spaces) {
   if (spaces.empty()) return;
-  Table table(text, {{title, 10, Align::left}, {"Last MB", 10}, {"Max MB", 10}, {"Survival", 9}, {"Fragmentation", 14}},
-              {.gap = 1, .indent = 2});
+  Table table(
+      text,
+      {{title, 10, Align::left}, {"Last MB", 10}, {"Max MB", 10}, {"Survival", 9}, {"Fragmentation", 14}},
+      {.gap = 1, .indent = 2});
   for (const auto& [name, occupancy] : spaces) {
     table.row({name, fixed(to_mb(occupancy.last_size), 2), fixed(to_mb(occupancy.max_size), 2),
                fixed(occupancy.survival_percent, 1, "%"), fixed(occupancy.fragmentation_percent, 1, "%")});
@@ -89,8 +98,10 @@ void print_spaces(TextWriter& text, const std::string& title, const std::vector<
 
 void print_gen2s(TextWriter& text, const std::vector<const Gc*>& gcs) {
   if (gcs.empty()) return;
-  Table table(text, {{"Gen2 #", 6}, {"Start ms", 10}, {"Pause ms", 9}, {"Kind", 10, Align::left}, {"Why", 0, Align::left}},
-              {.indent = 2});
+  Table table(
+      text,
+      {{"Gen2 #", 6}, {"Start ms", 10}, {"Pause ms", 9}, {"Kind", 10, Align::left}, {"Why", 0, Align::left}},
+      {.indent = 2});
   for (const Gc* const gc : gcs) {
     table.row({std::to_string(gc->number), fixed(gc->start_ms, 1), fixed(gc->pause_ms(), 2),
                gc->type == clr::GcType::background ? "background" : "blocking", cause_of(*gc).explanation});
@@ -117,7 +128,9 @@ Json gc_detail_keys(const GcSummary& summary) {
                        {"pauses", pauses_json(rollup.pauses)},
                        {"promotedMB", rounded(to_mb(rollup.promoted), 2)}});
   }
-  const auto generation_json = [](const Space& space) { return with_occupancy({{"name", space.name}}, space.occupancy); };
+  const auto generation_json = [](const Space& space) {
+    return with_occupancy({{"name", space.name}}, space.occupancy);
+  };
   const auto heap_json = [](const HeapHistory& heap) {
     return with_occupancy({{"heap", heap.index}, {"gcCount", heap.gc_count}}, occupancy_of(heap));
   };
@@ -163,7 +176,8 @@ void print_gc_details(TextWriter& text, const GcSummary& summary, const Process&
   print_rollups(text, summary);
   print_spaces(text, "Generation", generation_spaces(summary));
   std::vector<Space> heaps;
-  for (const HeapHistory& heap : summary.log->heaps) heaps.push_back({std::to_string(heap.index), occupancy_of(heap)});
+  for (const HeapHistory& heap : summary.log->heaps)
+    heaps.push_back({std::to_string(heap.index), occupancy_of(heap)});
   print_spaces(text, "Heap", heaps);
   print_gen2s(text, gen2s_of(summary));
 }

@@ -34,7 +34,8 @@ uint64_t parse_count(std::string_view option, std::string_view text) {
   uint64_t count = 0;
   const char* const end = text.data() + text.size();
   const std::from_chars_result result = std::from_chars(text.data(), end, count);
-  if (result.ec != std::errc() || result.ptr != end) refuse_value(option, "a whole number of 0 or more", text);
+  if (result.ec != std::errc() || result.ptr != end)
+    refuse_value(option, "a whole number of 0 or more", text);
   return count;
 }
 
@@ -61,17 +62,21 @@ Option& Options::flag(const std::string& name, bool& target, std::string help) {
               }});
 }
 
-Option& Options::text(const std::string& name, std::string value_name, std::string& target, std::string help) {
-  return add({name, std::move(value_name), std::move(help), [&target](const std::string& text) { target = text; }});
+Option& Options::text(const std::string& name, std::string value_name, std::string& target,
+                      std::string help) {
+  return add(
+      {name, std::move(value_name), std::move(help), [&target](const std::string& text) { target = text; }});
 }
 
 Option& Options::count(const std::string& name, size_t& target, std::string help) {
-  return add({name, "N", std::move(help), [name, &target](const std::string& text) { target = parse_count(name, text); },
+  return add({name, "N", std::move(help),
+              [name, &target](const std::string& text) { target = parse_count(name, text); },
               target == 0 ? "" : std::to_string(target)});
 }
 
 Option& Options::count(const std::string& name, std::optional<size_t>& target, std::string help) {
-  return add({name, "N", std::move(help), [name, &target](const std::string& text) { target = parse_count(name, text); }});
+  return add({name, "N", std::move(help),
+              [name, &target](const std::string& text) { target = parse_count(name, text); }});
 }
 
 Option& Options::time(const std::string& name, double& target_ms, std::string help) {

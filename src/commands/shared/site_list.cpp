@@ -20,16 +20,18 @@ void print_frames(TextWriter& text, const std::vector<std::string>& frames, std:
   const std::string margin(lead.size(), ' ');
   const size_t room = text.room_after(lead.size() + 3);
   const size_t shown = text.is_wide() || frames.size() <= frames_in_text + 1 ? frames.size() : frames_in_text;
-  for (size_t i = 0; i < shown; ++i) text.line("{}at {}", i == 0 ? lead : margin, frame_text(frames[i], room));
+  for (size_t i = 0; i < shown; ++i)
+    text.line("{}at {}", i == 0 ? lead : margin, frame_text(frames[i], room));
   if (shown < frames.size()) text.line("{}... {} more", margin, frames.size() - shown);
 }
 
 Json SiteList::to_json(const std::vector<OriginWeight>& origins, const std::string& weight_key) {
   return array_of(heaviest(origins, sites_in_json), [&](const Site& site) {
-    return Json{{weight_key, rounded(site.weight.amount, builder_.profile().unit() == Unit::milliseconds ? 3 : 0)},
-                {"percent", rounded(site.percent, 2)},
-                {"samples", site.weight.samples},
-                {"frames", names_along(site.path)}};
+    return Json{
+        {weight_key, rounded(site.weight.amount, builder_.profile().unit() == Unit::milliseconds ? 3 : 0)},
+        {"percent", rounded(site.percent, 2)},
+        {"samples", site.weight.samples},
+        {"frames", names_along(site.path)}};
   });
 }
 
@@ -55,7 +57,8 @@ std::vector<SiteList::Site> SiteList::heaviest(const std::vector<OriginWeight>& 
     total += weight;
   }
   std::vector<Site> sites;
-  for (const auto& [path, weight] : weights) sites.push_back({path, weight, percent_of(weight.amount, total.amount)});
+  for (const auto& [path, weight] : weights)
+    sites.push_back({path, weight, percent_of(weight.amount, total.amount)});
   rank_by(sites, &Site::percent);
   keep_top(sites, count);
   return sites;

@@ -28,7 +28,8 @@ constexpr auto stack_sources = std::to_array<StackSourceInfo>({
 // One pass, and the making of a profile from it.
 class StackRun {
  public:
-  StackRun(Session& session, const StackSourceInfo& source, Machinery machinery, ProfileOptions options, bool with_tracks)
+  StackRun(Session& session, const StackSourceInfo& source, Machinery machinery, ProfileOptions options,
+           bool with_tracks)
       : session_(session),
         source_(source),
         with_tracks_(with_tracks),
@@ -59,7 +60,8 @@ class StackRun {
     Allocations allocations(events_, &sites_);
     read();
     std::vector<AllocationRow> rows = rank_allocations(allocations.groups(), TypeGrouping::type);
-    std::erase_if(rows, [&type](const AllocationRow& row) { return !contains_ignoring_case(row.name, type); });
+    std::erase_if(rows,
+                  [&type](const AllocationRow& row) { return !contains_ignoring_case(row.name, type); });
     note_old_ticks(rows, session_.messages());
     add_timeless(origins_of(rows));
   }
@@ -79,7 +81,8 @@ class StackRun {
 
   Stacks finish() {
     session_.trace().check_names(sites_.code());
-    Stacks stacks{source_, std::move(builder_.profile()), duration_ms_, waiting_ms_, builder_.thread_frames()};
+    Stacks stacks{source_, std::move(builder_.profile()), duration_ms_, waiting_ms_,
+                  builder_.thread_frames()};
     for (auto& [thread, track] : tracks_) {
       track.name = thread_name(thread);
       stacks.tracks.push_back(std::move(track));
@@ -109,9 +112,10 @@ class StackRun {
     const Profile stuck = build_profile(sites_, doubtful, Unit::milliseconds);
     for (const FrameTotals& row : top_frames(stuck, Ranking::exclusive)) {
       if (percent_of(row.exclusive.amount, builder_.profile().total().amount) < least_percent) return;
-      session_.messages().note(fmt::format(
-          "{} stayed at one place outside managed code for {:.0f} ms; that counts as running, but it may have been blocked",
-          stuck.name(row.frame), row.exclusive.amount));
+      session_.messages().note(
+          fmt::format("{} stayed at one place outside managed code for {:.0f} ms; that counts as running, "
+                      "but it may have been blocked",
+                      stuck.name(row.frame), row.exclusive.amount));
     }
   }
 
@@ -155,11 +159,14 @@ void Stacks::print_waiting(TextWriter& text) const {
 
 void StackQuery::declare(Options& options) {
   Choices<StackSource> sources;
-  for (const StackSourceInfo& source : stack_sources) sources.emplace_back(source.name, static_cast<StackSource>(sources.size()));
-  options.choice("--stack-source", source_, sources,
-                 "What weighs a stack: time running, all sampled time, time waiting, bytes allocated, throws, or "
-                 "time waited for locks");
-  options.text("--type", "TEXT", type_, "With the alloc and exceptions sources: only types whose name has this");
+  for (const StackSourceInfo& source : stack_sources)
+    sources.emplace_back(source.name, static_cast<StackSource>(sources.size()));
+  options.choice(
+      "--stack-source", source_, sources,
+      "What weighs a stack: time running, all sampled time, time waiting, bytes allocated, throws, or "
+      "time waited for locks");
+  options.text("--type", "TEXT", type_,
+               "With the alloc and exceptions sources: only types whose name has this");
   options.id("--tid", filters_.thread, "Only this thread");
   options.flag("--by-thread", filters_.by_thread, "Keep threads apart");
   options.add({"--focus", "REGEX", "Only the stacks through a frame that matches, ignoring case; repeatable",
@@ -190,9 +197,11 @@ Stacks StackQuery::run(Session& session, Grouping grouping, bool with_tracks) co
   Stacks stacks = run.finish();
   if (stacks.profile.total().samples > 0) return stacks;
   if (source_ == StackSource::cpu && stacks.waiting_ms > 0) {
-    session.messages().hint("no thread was running in this window or filter; --stack-source threadtime shows the waiting ones");
+    session.messages().hint(
+        "no thread was running in this window or filter; --stack-source threadtime shows the waiting ones");
   } else {
-    session.trace().explain_empty(*source.topic, stacks.waiting_ms || !type_.empty() || filters_.thread || filters_.focus);
+    session.trace().explain_empty(*source.topic,
+                                  stacks.waiting_ms || !type_.empty() || filters_.thread || filters_.focus);
   }
   return stacks;
 }

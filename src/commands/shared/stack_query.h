@@ -25,9 +25,9 @@ struct Stacks {
   StackSourceInfo source;
   Profile profile;
   double trace_duration_ms = 0;
-  std::optional<double> waiting_ms;  // among the samples that pass the filters
+  std::optional<double> waiting_ms;          // among the samples that pass the filters
   HashMap<FrameId, ThreadId> thread_frames;  // with `--by-thread`
-  std::vector<Track> tracks;         // if they were asked for
+  std::vector<Track> tracks;                 // if they were asked for
 
   bool is_time() const { return profile.unit() == Unit::milliseconds; }
   bool leaves_out_waiting() const { return source.name == "cpu"; }
