@@ -1,18 +1,26 @@
 # Each library comes from the system if it is there, and is otherwise fetched at a pinned tag.
 include(FetchContent)
 
+# Gets the source alone: naming a folder that does not exist keeps CMake from adding the library's own rules.
+macro(pvanalyze_fetch name repository tag)
+  FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON
+                       SOURCE_SUBDIR none)
+  FetchContent_MakeAvailable(${name})
+  FetchContent_GetProperties(${name} SOURCE_DIR fetched_source BINARY_DIR fetched_binary)
+endmacro()
+
 macro(pvanalyze_require name version repository tag)
   find_package(${name} QUIET)
-  if(NOT ${name}_FOUND OR ${name}_VERSION VERSION_LESS ${version})
-    message(STATUS "${name} ${version} or later is not installed; fetching ${tag}")
-    FetchContent_Declare(${name} GIT_REPOSITORY https://github.com/${repository}.git GIT_TAG ${tag} GIT_SHALLOW ON)
-    FetchContent_MakeAvailable(${name})
+  if(NOT ${name}_FOUND)
+    message(STATUS "${name} is not installed; fetching ${tag}")
+    pvanalyze_fetch(${name} ${repository} ${tag})
+    add_subdirectory(${fetched_source} ${fetched_binary} EXCLUDE_FROM_ALL SYSTEM)
+  elseif(${name}_VERSION VERSION_LESS ${version})
+    message(FATAL_ERROR "${name} ${${name}_VERSION} is older than ${version}. Upgrade it, or have it fetched with "
+                        "-DCMAKE_DISABLE_FIND_PACKAGE_${name}=ON.")
   endif()
 endmacro()
 
-set(FMT_INSTALL OFF CACHE BOOL "")
-set(FMT_SYSTEM_HEADERS ON CACHE BOOL "")
-set(JSON_SystemInclude ON CACHE BOOL "")
 pvanalyze_require(CLI11 2.1 CLIUtils/CLI11 v2.4.2)
 pvanalyze_require(fmt 9.1 fmtlib/fmt 11.0.2)
 pvanalyze_require(nlohmann_json 3.11 nlohmann/json v3.11.3)
@@ -36,10 +44,7 @@ if(TARGET ZLIB::ZLIB AND MINIZIP_INCLUDE_DIR AND MINIZIP_LIBRARY)
   target_link_libraries(pvanalyze_zip INTERFACE ${MINIZIP_LIBRARY} ZLIB::ZLIB)
 else()
   message(STATUS "zlib with minizip is not installed; building both from zlib's source")
-  # zlib's own CMake files do not build minizip, so a folder that has none is named and only the source is taken.
-  FetchContent_Declare(zlib GIT_REPOSITORY https://github.com/madler/zlib.git GIT_TAG v1.3.1 GIT_SHALLOW ON
-                       SOURCE_SUBDIR doc)
-  FetchContent_MakeAvailable(zlib)
+  pvanalyze_fetch(zlib madler/zlib v1.3.1) # Its own rules do not build minizip.
   set(zip_sources adler32 compress crc32 deflate inffast inflate inftrees trees zutil
                   contrib/minizip/ioapi contrib/minizip/unzip contrib/minizip/zip)
   list(TRANSFORM zip_sources REPLACE "(.+)" "${zlib_SOURCE_DIR}/\\1.c")

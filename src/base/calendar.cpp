@@ -74,12 +74,16 @@ int64_t WallTime::local_offset_seconds() const {
   return shifted ? shifted->units_ / units_per_second - seconds : 0;
 }
 
+CivilTime WallTime::utc() const {
+  return civil_time(units_);
+}
+
 CivilTime WallTime::local() const {
   return civil_time(units_ + local_offset_seconds() * units_per_second);
 }
 
 std::string WallTime::iso_utc() const {
-  return iso_text(civil_time(units_)) + "Z";
+  return iso_text(utc()) + "Z";
 }
 
 std::string WallTime::iso_local() const {

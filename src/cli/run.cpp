@@ -37,12 +37,10 @@ void obey(const Request& request, const Console& console, const Loader& load, Me
 }
 
 // What was to be said about a result that never came is dropped.
-ExitCode fail(ExitCode code, std::string_view message, const Console& console, std::string_view hint = {}) {
+Messages failure(std::string_view message) {
   Messages messages;
   messages.error(message);
-  if (!hint.empty()) messages.hint(hint);
-  messages.print(console);
-  return code;
+  return messages;
 }
 
 }  // namespace
@@ -53,22 +51,27 @@ ExitCode run(const std::vector<std::string>& arguments) {
 
 ExitCode run(const std::vector<std::string>& arguments, const Console& console, const Loader& load) {
   Messages messages;
+  ExitCode code = cannot_read_or_write;
   try {
     obey(parse_arguments(arguments), console, load, messages);
+    code = messages.has_failed_gate() ? gate_failed : answered;
   } catch (const ClosedPipe&) {
     // A gate's verdict must not be lost because nobody read the table.
     return messages.has_failed_gate() ? gate_failed : answered;
   } catch (const UsageError& error) {
-    return fail(bad_usage, error.what(), console, fmt::format("see '{}'", help_command_for(arguments)));
+    code = bad_usage;
+    messages = failure(error.what());
+    messages.hint(fmt::format("see '{}'", help_command_for(arguments)));
   } catch (const InputError& error) {
-    return fail(cannot_read_or_write, error.what(), console);
+    messages = failure(error.what());
+    for (const std::string& line : error.list()) messages.say("  " + line);
   } catch (const OutputError& error) {
-    return fail(cannot_read_or_write, error.what(), console);
+    messages = failure(error.what());
   } catch (const std::bad_alloc&) {
-    return fail(cannot_read_or_write, "out of memory", console);
+    messages = failure("out of memory");
   }
   messages.print(console);
-  return messages.has_failed_gate() ? gate_failed : answered;
+  return code;
 }
 
 }  // namespace pvanalyze::cli

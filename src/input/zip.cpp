@@ -127,13 +127,13 @@ class ZipArchive {
   std::unique_ptr<std::remove_pointer_t<unzFile>, Closer> zip_;
 };
 
-std::string numbered_list(const std::vector<ZipEntry>& entries) {
+std::vector<std::string> numbered_list(const std::vector<ZipEntry>& entries) {
   constexpr size_t most_listed = 50;
-  std::string list;
+  std::vector<std::string> list;
   for (size_t i = 0; i < std::min(entries.size(), most_listed); ++i) {
-    list += fmt::format("\n  {}  {}", i + 1, entries[i].name);
+    list.push_back(fmt::format("{}  {}", i + 1, entries[i].name));
   }
-  if (entries.size() > most_listed) list += fmt::format("\n  and {} more", entries.size() - most_listed);
+  if (entries.size() > most_listed) list.push_back(fmt::format("and {} more", entries.size() - most_listed));
   return list;
 }
 
@@ -145,7 +145,7 @@ std::string numbered_list(const std::vector<ZipEntry>& entries) {
           "'{}' in this zip file is damaged or packed by a rare method; unpack it first", entry.name));
     }
   }
-  throw InputError("it is a zip file with no .nettrace file in it; it holds:" + numbered_list(entries));
+  throw InputError("it is a zip file with no .nettrace file in it; it holds:", numbered_list(entries));
 }
 
 // The whole name, else the number in the list, else a part of the name that only one has.
@@ -175,7 +175,7 @@ std::unique_ptr<Storage> unpack_zip(const Storage& archive, const std::string& e
     const std::string problem = entry.empty()
                                     ? fmt::format("it is a zip file with {} traces", traces.size())
                                     : fmt::format("'{}' names no single trace in this zip file", entry);
-    throw InputError(problem + "; choose one with --entry NAME or --entry NUMBER:" + numbered_list(traces));
+    throw InputError(problem + "; choose one with --entry NAME or --entry NUMBER:", numbered_list(traces));
   }
   return zip.extract(*chosen, limit);
 }

@@ -109,7 +109,9 @@ void JsonWriter::end_value() {
 }
 
 void JsonWriter::new_line() {
-  if (style_ == JsonStyle::indented) out_.print("\n{:{}}", "", 2 * closers_.size());
+  // Without a bound, the spaces of a deep tree would grow with the square of its depth.
+  constexpr size_t deepest_indent = 64;
+  if (style_ == JsonStyle::indented) out_.print("\n{:{}}", "", 2 * std::min(closers_.size(), deepest_indent));
 }
 
 void JsonWriter::quoted(std::string_view value) {

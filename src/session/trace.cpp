@@ -135,9 +135,10 @@ void Trace::warn(std::string_view code, std::string message) {
   messages_.warn(warnings_.emplace_back(Warning{code, std::move(message)}));
 }
 
-void Trace::refuse(const std::exception& cause) const {
+void Trace::refuse(const InputError& cause) const {
   throw InputError(
-      fmt::format("cannot read {}: {}", path_ == "-" ? name() : fmt::format("'{}'", path_), cause.what()));
+      fmt::format("cannot read {}: {}", path_ == "-" ? name() : fmt::format("'{}'", path_), cause.what()),
+      cause.list());
 }
 
 }  // namespace pvanalyze

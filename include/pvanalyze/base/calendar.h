@@ -26,6 +26,7 @@ class WallTime {
   static std::optional<WallTime> from_file_time(int64_t units_since_1601);
   std::optional<WallTime> plus(int64_t units) const;
 
+  CivilTime utc() const;
   CivilTime local() const;
 
   // "2024-02-29T12:30:45.5Z" and "2024-02-29T13:30:45.5+01:00"; the fraction has no trailing zeros.

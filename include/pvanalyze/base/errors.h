@@ -2,6 +2,9 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
 
 namespace pvanalyze {
 
@@ -14,7 +17,14 @@ class UsageError : public std::runtime_error {
 // The input cannot be read, or is no trace.
 class InputError : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit InputError(const std::string& message, std::vector<std::string> list = {})
+      : std::runtime_error(message), list_(std::move(list)) {}
+
+  // Lines that follow the message. They are kept apart from it because a line break in a message is escaped.
+  const std::vector<std::string>& list() const { return list_; }
+
+ private:
+  std::vector<std::string> list_;
 };
 
 // The result cannot be written.

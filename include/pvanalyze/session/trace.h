@@ -9,6 +9,7 @@
 #include <string>
 
 #include "pvanalyze/analysis/topics.h"
+#include "pvanalyze/base/errors.h"
 #include "pvanalyze/session/messages.h"
 #include "pvanalyze/session/progress.h"
 #include "pvanalyze/session/settings.h"
@@ -51,7 +52,7 @@ class Trace {
   const std::set<ProcessId>& chosen_processes();
   void report(const Damage& damage);
   void warn(std::string_view code, std::string message);
-  [[noreturn]] void refuse(const std::exception& cause) const;
+  [[noreturn]] void refuse(const InputError& cause) const;
 
   std::string path_;
   const Settings& settings_;

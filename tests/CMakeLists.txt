@@ -1,0 +1,40 @@
+# What makes traces and runs the program in memory. The tests, the fuzzer and the trace tool share it.
+add_library(pvanalyze_support STATIC)
+pvanalyze_add_folders(pvanalyze_support support)
+target_include_directories(pvanalyze_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(pvanalyze_support PUBLIC pvanalyze_core PRIVATE pvanalyze_zip)
+target_compile_options(pvanalyze_support PRIVATE -O1)
+target_compile_definitions(pvanalyze_support PUBLIC PVANALYZE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_executable(pvanalyze_traces tools/make_traces.cpp)
+target_link_libraries(pvanalyze_traces PRIVATE pvanalyze_support)
+
+if(PVANALYZE_FUZZ)
+  add_executable(pvanalyze_fuzz fuzz/fuzz_target.cpp)
+  target_link_libraries(pvanalyze_fuzz PRIVATE pvanalyze_support)
+  target_link_options(pvanalyze_fuzz PRIVATE -fsanitize=fuzzer)
+  return()
+endif()
+
+add_executable(pvanalyze_tests)
+pvanalyze_add_folders(pvanalyze_tests unit cli property project)
+if(UNIX)
+  pvanalyze_add_folders(pvanalyze_tests shell)
+  add_dependencies(pvanalyze_tests pvanalyze)
+endif()
+target_link_libraries(pvanalyze_tests PRIVATE pvanalyze_support)
+target_compile_options(pvanalyze_tests PRIVATE -O0) # Optimising them takes far longer than running them.
+target_compile_definitions(pvanalyze_tests PRIVATE PVANALYZE_BINARY_DIR="${PROJECT_BINARY_DIR}"
+                                                   PVANALYZE_VERSION="${PROJECT_VERSION}")
+
+if(Catch2_FOUND AND Catch2_VERSION VERSION_LESS 3)
+  target_sources(pvanalyze_tests PRIVATE catch2_main.cpp)
+  target_compile_definitions(pvanalyze_tests PRIVATE PVANALYZE_CATCH2_V2)
+  target_link_libraries(pvanalyze_tests PRIVATE Catch2::Catch2)
+else()
+  target_link_libraries(pvanalyze_tests PRIVATE Catch2::Catch2WithMain)
+endif()
+
+list(APPEND CMAKE_MODULE_PATH ${Catch2_SOURCE_DIR}/extras)
+include(Catch)
+catch_discover_tests(pvanalyze_tests PROPERTIES TIMEOUT 300)

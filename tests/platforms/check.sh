@@ -1,0 +1,190 @@
+#!/bin/bash
+# Builds and runs pvanalyze for other platforms and against other libraries, and tries its packages.
+# It needs Debian on x64, and root for the chroot and the .deb.
+#
+#   tests/platforms/check.sh [CHECK...]
+#
+# The checks: static windows arm64 libcxx current_libraries deb git_url completions workflow. The default is all.
+# If CONFORMANCE names a program, each foreign build is also given to it, as: $CONFORMANCE BINARY
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+root=$PWD
+work=$root/build-platforms
+mkdir -p "$work"
+export WINEDEBUG=-all WINEPREFIX=$work/wine TZ=UTC LANG=C.UTF-8
+
+build() {
+  local preset=$1
+  shift
+  cmake --preset "$preset" -DPVANALYZE_WERROR=ON "$@"
+  cmake --build "build-$preset" --parallel "$(nproc)"
+}
+
+# What the others are held against.
+native() {
+  cmake/quickstart.sh >/dev/null
+}
+
+# Debian has the libraries only for the host. A cross build gets copies of those that are just headers, and the
+# sources of the others, as if it had fetched them. Sets `sources` and `headers` to the options for that.
+prepare_libraries() {
+  local folder=$work/libraries-for-cross package
+  if [[ ! -d $folder/zlib ]]; then
+    cmake/apt-install.sh dpkg-dev
+    rm -rf "$folder"
+    mkdir -p "$folder"/{lists/partial,cache,include,share/cmake}
+    cp -r /usr/include/{CLI,nlohmann,tsl} "$folder/include"
+    cp -r /usr/share/cmake/{CLI11,nlohmann_json,tsl-robin-map} "$folder/share/cmake"
+    sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >"$folder/debian.sources"
+    local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$folder"
+      -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
+    "${apt[@]}" update
+    for package in fmtlib zlib; do
+      (cd "$folder" && "${apt[@]}" source "$package/$(sed -n s/^VERSION_CODENAME=//p /etc/os-release)")
+      mv "$folder/$package"-*/ "$folder/$package"
+    done
+  fi
+  sources=("-DFETCHCONTENT_SOURCE_DIR_FMT=$folder/fmtlib" "-DFETCHCONTENT_SOURCE_DIR_ZLIB=$folder/zlib")
+  headers=()
+  for package in CLI11 nlohmann_json tsl-robin-map; do headers+=("-D${package}_DIR=$folder/share/cmake/$package"); done
+}
+
+conda_prefix() {
+  local name=$1
+  shift
+  [[ -d $work/$name ]] || micromamba create --quiet --yes --prefix "$work/$name" --channel conda-forge "$@" >&2
+  echo "$work/$name"
+}
+
+# Makes a program that runs the rest of the arguments, and requires the native build's answers of it.
+same_answers() {
+  local program=$work/$1 trace command
+  shift
+  printf '#!/bin/sh\nexec %s"$@"\n' "$(printf '%q ' "$@")" >"$program"
+  chmod +x "$program"
+  for trace in gc-net10.nettrace eventsource-net10.nettrace web-attach-net10.nettrace.gz; do
+    for command in info summary "gcstats --details" cpustacks calltree alloc jitstats contention timeline events; do
+      # shellcheck disable=SC2086  # The command is meant to be split.
+      cmp <(build/pvanalyze $command "testdata/$trace" --format json 2>&1) \
+        <("$program" $command "testdata/$trace" --format json 2>&1)
+    done
+  done
+  if [[ -n ${CONFORMANCE:-} ]]; then "$CONFORMANCE" "$program"; fi
+}
+
+# Runs an installed binary far from the checkout.
+works_elsewhere() {
+  local folder
+  folder=$(mktemp -d)
+  cp testdata/gc-net10.nettrace "$folder"
+  (cd "$folder" && "$1" gcstats gc-net10.nettrace) | grep 'Total GCs: *86$'
+  rm -r "$folder"
+}
+
+check_static() {
+  native
+  build static
+  (($(stat --format %s build-static/pvanalyze) <= 5000000))
+  rm -rf "$work/empty"
+  mkdir "$work/empty"
+  cp build-static/pvanalyze testdata/gc-net10.nettrace "$work/empty"
+  chroot "$work/empty" /pvanalyze gcstats gc-net10.nettrace | grep 'Total GCs: *86$'
+  chroot "$work/empty" /pvanalyze gcstats - <testdata/datas-net10.nettrace.gz | grep 'Total GCs: *811$'
+  same_answers static "$root/build-static/pvanalyze"
+}
+
+check_windows() {
+  native
+  cmake/apt-install.sh g++-mingw-w64-x86-64-posix wine wine64 unzip
+  # Without a server that stays, each run waits seconds for one to start.
+  mkdir -p "$WINEPREFIX"
+  wineserver --persistent=60 || true
+  wineboot --init
+  prepare_libraries
+  build windows "${sources[@]}" "${headers[@]}"
+  same_answers windows wine "$root/build-windows/pvanalyze.exe"
+
+  local name="$work/Größe 注文 😀.nettrace" packed=testdata/datas-net10.nettrace.gz
+  cp testdata/gc-net10.nettrace "$name"
+  "$work/windows" info "$name" --output "$name.txt"
+  grep 'Analyzing: Größe 注文 😀.nettrace$' "$name.txt"
+  cmp <(gzip -dc $packed | "$work/windows" gcstats - --timeline) <(build/pvanalyze gcstats $packed --timeline)
+  # `script` gives it a terminal, which Wine turns into a console.
+  script --quiet --return --command "$work/windows cpustacks testdata/cpu-net10.nettrace" /dev/null | grep -a 'Größe'
+  (cd build-windows && cpack && unzip -l ./*.zip | grep 'bin/pvanalyze.exe')
+}
+
+check_arm64() {
+  native
+  cmake/apt-install.sh g++-aarch64-linux-gnu qemu-user
+  prepare_libraries
+  build arm64 "${sources[@]}" "${headers[@]}"
+  same_answers arm64 qemu-aarch64 "$root/build-arm64/pvanalyze"
+}
+
+check_libcxx() {
+  native
+  cmake/apt-install.sh clang libc++-dev libc++abi-dev catch2 jq locales
+  build libcxx
+  ctest --test-dir build-libcxx --parallel "$(nproc)" --output-on-failure
+  same_answers libcxx "$root/build-libcxx/pvanalyze"
+}
+
+check_current_libraries() {
+  local prefix
+  prefix=$(conda_prefix libraries cli11 fmt nlohmann_json tsl_robin_map 'catch2>=3' cxx-compiler)
+  prepare_libraries
+  cmake --preset release -B build-current -DPVANALYZE_WERROR=ON "-DCMAKE_PREFIX_PATH=$prefix" "${sources[@]}" \
+    "-DCMAKE_C_COMPILER=$prefix/bin/cc" "-DCMAKE_CXX_COMPILER=$prefix/bin/c++" -DCMAKE_IGNORE_PREFIX_PATH='/usr;/'
+  grep -E "^(CLI11|fmt|nlohmann_json|tsl-robin-map|Catch2)_DIR:PATH=$prefix" build-current/CMakeCache.txt |
+    wc -l | grep -x 5
+  cmake --build build-current --parallel "$(nproc)"
+  ctest --test-dir build-current --parallel "$(nproc)" --output-on-failure
+}
+
+check_deb() {
+  cmake/apt-install.sh dpkg-dev file man-db
+  build static
+  (cd build-static && cpack)
+  tar -tf build-static/pvanalyze-*.tar.gz | grep share/man/man1/pvanalyze.1
+  dpkg --path-include '/usr/share/*' --install build-static/pvanalyze_*.deb
+  works_elsewhere /usr/bin/pvanalyze
+  man --warnings pvanalyze 2>"$work/man-warnings" | grep -- '--fail-if CONDITION'
+  [[ ! -s $work/man-warnings ]]
+  dpkg --purge pvanalyze
+}
+
+check_git_url() {
+  local folder
+  folder=$(mktemp -d)
+  git clone --quiet "file://$root" "$folder/source"
+  "$folder/source/cmake/quickstart.sh" >/dev/null
+  cmake --install "$folder/source/build" --prefix "$folder/prefix"
+  rm -rf "$folder/source"
+  works_elsewhere "$folder/prefix/bin/pvanalyze"
+  rm -r "$folder"
+}
+
+# shellcheck disable=SC2016  # The other shells expand these.
+check_completions() {
+  native
+  cmake/apt-install.sh zsh fish
+  local -x PATH=$root/build:$PATH
+  fish -c 'pvanalyze completions fish | source; complete -C "pvanalyze cpustacks --group-by na"' | grep ^namespace
+  zsh -f tests/platforms/complete.zsh 'pvanalyze cpustacks --group-by na' | grep -a mespace
+  DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 "$(conda_prefix powershell powershell)/bin/pwsh" -NoProfile -Command '
+    pvanalyze completions powershell | Out-String | Invoke-Expression
+    $line = "pvanalyze cpustacks --group-by na"
+    (TabExpansion2 $line $line.Length).CompletionMatches.CompletionText' | grep namespace
+}
+
+check_workflow() {
+  "$(conda_prefix actionlint actionlint)/bin/actionlint" .github/workflows/*.yml
+}
+
+(($# > 0)) || set -- static windows arm64 libcxx current_libraries deb git_url completions workflow
+for check in "$@"; do
+  echo "=== $check"
+  "check_$check"
+  echo "=== $check passed"
+done

@@ -1,0 +1,63 @@
+// Data flows one way: docs/architecture.md has the picture that this table spells out.
+#include <map>
+
+#include "pvanalyze/base/text.h"
+#include "support/check.h"
+#include "support/files.h"
+
+namespace pvanalyze::test {
+namespace {
+
+const std::map<std::string, std::string> may_include{
+    {"base", ""},
+    {"trace", "base"},
+    {"input", "base"},
+    {"profile", "base"},
+    {"nettrace", "base trace"},
+    {"clr", "base trace"},
+    {"render", "base profile"},
+    {"analysis", "base trace clr profile"},
+    {"session", "base trace analysis render"},
+    {"commands", "base trace clr profile analysis render session"},
+    {"cli", "base input nettrace analysis render session commands"}};
+
+// Calls `visit(module, file, header)` for each include, the last with its quotes or brackets.
+template <class Visitor>
+void for_each_include(Visitor visit) {
+  for (const char* const root : {"src", "include/pvanalyze"}) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(source_root / root)) {
+      const std::filesystem::path file = entry.path().lexically_relative(source_root / root);
+      if (!file.has_parent_path() || (file.extension() != ".h" && file.extension() != ".cpp")) continue;
+      const std::string content = read_text(entry.path());
+      for (const std::string_view line : split(content, '\n')) {
+        if (line.starts_with("#include "))
+          visit(file.begin()->string(), file.generic_string(), line.substr(9));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("a module includes only the modules below it", "[project]") {
+  size_t count = 0;
+  for_each_include([&count](const std::string& module, const std::string& file, std::string_view header) {
+    CAPTURE(file, header);
+    CHECK_THAT(std::string(header), !has("..") && !has(".cpp"));
+    if (!header.starts_with("\"pvanalyze/")) return;
+    const std::string target(split(header, '/').at(1));
+    CHECK_THAT(" " + module + " " + may_include.at(module) + " ", has(" " + target + " "));
+    ++count;
+  });
+  CHECK(count > 300);
+}
+
+TEST_CASE("only base includes a header of the operating system", "[project]") {
+  for_each_include([](const std::string& module, const std::string& file, std::string_view header) {
+    if (module == "base" || !header.ends_with(".h>")) return;
+    CAPTURE(file, header);
+    CHECK((header.starts_with("<fmt/") || header == "<zlib.h>" || header == "<unzip.h>"));
+  });
+}
+
+}  // namespace pvanalyze::test

@@ -1,0 +1,62 @@
+// The reference pages name every option and every JSON key that the program has.
+#include <set>
+
+#include "pvanalyze/base/text.h"
+#include "pvanalyze/commands/command.h"
+#include "support/check.h"
+#include "support/files.h"
+
+namespace pvanalyze::test {
+namespace {
+
+// These objects have keys that come from the trace, or are metrics.
+void collect_keys(const Document& value, std::set<std::string>& keys) {
+  for (auto member = value.begin(); value.is_structured() && member != value.end(); ++member) {
+    if (value.is_object()) keys.insert(member.key());
+    const bool is_open =
+        value.is_object() && member->is_object() &&
+        std::set<std::string>{"payload", "summary", "stacks", "metrics"}.contains(member.key());
+    if (!is_open) collect_keys(*member, keys);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("each command's options are in its section of the reference", "[docs]") {
+  const std::string page = read_text(source_root / "docs/commands.md");
+  const auto section = [&page](const std::string& title) {
+    const size_t start = page.find("\n## " + title + "\n");
+    return start == std::string::npos ? "" : page.substr(start, page.find("\n## ", start + 1) - start);
+  };
+  for (const std::unique_ptr<Command>& command : analysis_commands()) {
+    const std::string name(command->definition().name);
+    CAPTURE(name);
+    REQUIRE_FALSE(section(name).empty());
+    const std::string known = section(name) + section("Every command") + section("Choosing stacks");
+    const std::string help = run(name + " --help").out;
+    for (const std::string_view line : split(help, '\n')) {
+      if (line.starts_with("  --"))
+        CHECK_THAT(known, has("`" + std::string(split(line.substr(2), ' ').front())));
+    }
+  }
+}
+
+TEST_CASE("each JSON key is in the reference", "[docs]") {
+  const std::string page = read_text(source_root / "docs/json.md");
+  std::set<std::string> keys;
+  for (const Buffer& trace : {trace_of_everything(), real_trace("killed-net10"), real_trace("datas-net10")}) {
+    for (const std::string& line : every_command_line()) {
+      if (line.ends_with("--format json")) collect_keys(run(trace, line).json(), keys);
+    }
+  }
+  collect_keys(json_of("diff gc-net10 gc-net10 --fail-if gc.count>1"), keys);
+  collect_keys(json_of("events payloads-net10"), keys);
+  CHECK(keys.size() > 200);
+  std::string missing;
+  for (const std::string& key : keys) {
+    if (page.find("`" + key + "`") == std::string::npos) missing += key + " ";
+  }
+  CHECK(missing == "");
+}
+
+}  // namespace pvanalyze::test

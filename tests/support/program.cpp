@@ -1,0 +1,151 @@
+#include "support/program.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "pvanalyze/base/text.h"
+#include "pvanalyze/cli/run.h"
+#include "pvanalyze/input/input.h"
+#include "support/files.h"
+
+namespace pvanalyze::test {
+namespace {
+
+std::vector<std::string> words_of(std::string_view line) {
+  std::vector<std::string> words;
+  bool quoted = false;
+  bool in_word = false;
+  for (const char letter : line) {
+    const bool separates = letter == ' ' && !quoted;
+    if (!separates && !in_word) words.emplace_back();
+    in_word = !separates;
+    if (letter == '\'') {
+      quoted = !quoted;
+    } else if (in_word) {
+      words.back() += letter;
+    }
+  }
+  return words;
+}
+
+Result run_words(const std::vector<std::string>& words, Console console, const cli::Loader& load) {
+  Result result;
+  console.out = [&result](std::string_view part) { result.out += part; };
+  console.err = [&result](std::string_view part) { result.err += part; };
+  result.code = cli::run(words, console, load);
+  return result;
+}
+
+bool is_json(std::string_view output) {
+  return Document::accept(output);
+}
+
+}  // namespace
+
+Document Result::json() const {
+  Document document = Document::parse(out, nullptr, false);
+  if (document.is_discarded()) throw std::runtime_error("no JSON came: " + out.substr(0, 200) + err);
+  return document;
+}
+
+Result run(std::string_view line, Console console) {
+  return run_words(words_of(line), std::move(console),
+                   [](const std::string& path) { return input::load(testdata(path)); });
+}
+
+Result run(const Buffer& trace, std::string_view line) {
+  std::vector<std::string> words = words_of(line);
+  words.insert(words.begin() + 1, "TRACE");
+  return run_words(words, {},
+                   [&trace](const std::string&) { return std::make_unique<MemoryStorage>(trace); });
+}
+
+Document json_of(std::string_view line) {
+  return run(std::string(line) + " --format json").json();
+}
+
+Document json_of(const Buffer& trace, std::string_view line) {
+  return run(trace, std::string(line) + " --format json").json();
+}
+
+const std::vector<std::string>& every_command_line() {
+  static const std::vector<std::string> lines = [] {
+    std::vector<std::string> all{"cpustacks --format speedscope --output -",
+                                 "cpustacks --format folded --stack-source threadtime",
+                                 "summary --format html", "events --format jsonl --limit 50 --payload a"};
+    for (const std::string line : {"info",
+                                   "summary",
+                                   "gcstats --details",
+                                   "gcstats --timeline --details --from 1 --to 900",
+                                   "datas --tuning --samples --gen2",
+                                   "datas --changes-only",
+                                   "alloc --stacks --group-by namespace",
+                                   "jitstats --top 5",
+                                   "exceptions --stacks",
+                                   "contention --stacks",
+                                   "events --list",
+                                   "events --limit 300 --stacks",
+                                   "events --limit 300 --wide --process dotnet",
+                                   "cpustacks --by-thread --group-by namespace",
+                                   "cpustacks --stack-source alloc --hide System --focus .",
+                                   "calltree --depth 0",
+                                   "calltree --hot-path --stack-source threadtime",
+                                   "calltree --caller-callee a",
+                                   "timeline --lanes gc,cpu,exceptions,alloc,jit,events",
+                                   "snapshot --at 15",
+                                   "diff gc-net10 --per-second"}) {
+      all.push_back(line + " --format json");
+      all.push_back(line + " --format text");
+    }
+    return all;
+  }();
+  return lines;
+}
+
+bool keeps_the_contract(std::string_view line, const Result& result) {
+  if (result.code != 0) return result.code == 2 && result.err.starts_with("error: ");
+  const auto asks_for = [line](std::string_view format) {
+    return line.find(format) != std::string_view::npos;
+  };
+  if (asks_for("--format jsonl")) {
+    const std::vector<std::string_view> rows = split(result.out, '\n');
+    return rows.back().empty() && std::all_of(rows.begin(), rows.end() - 1, is_json);
+  }
+  if (asks_for("--format json") || asks_for("--format speedscope")) return is_json(result.out);
+  const auto is_control = [](char letter) { return letter != '\n' && static_cast<uint8_t>(letter) < ' '; };
+  return std::none_of(result.out.begin(), result.out.end(), is_control);
+}
+
+double real(const Document& number) {
+  return number.get<double>();
+}
+
+std::string text(const Document& string) {
+  return string.get<std::string>();
+}
+
+Document row_with(const Document& rows, const std::string& key, std::string_view part) {
+  for (const Document& row : rows) {
+    if (text(row.at(key)).find(part) != std::string::npos) return row;
+  }
+  throw std::runtime_error("no row has " + std::string(part) + ": " + column(rows, key));
+}
+
+std::string column(const Document& rows, const std::string& key) {
+  std::string joined;
+  for (const Document& row : rows) {
+    const Document& value = row.at(key);
+    joined += (joined.empty() ? "" : " ") + (value.is_string() ? text(value) : value.dump());
+  }
+  return joined;
+}
+
+std::string keys_of(const Document& object) {
+  std::string joined;
+  for (auto member = object.begin(); member != object.end(); ++member) {
+    joined += (joined.empty() ? "" : " ") + member.key();
+  }
+  return joined;
+}
+
+}  // namespace pvanalyze::test

@@ -1,0 +1,107 @@
+#include "support/check.h"
+#include "support/files.h"
+#include "support/read_back.h"
+
+namespace pvanalyze::test {
+
+TEST_CASE("the header gives the clock and the machine in every version", "[nettrace]") {
+  const Version version = GENERATE(Version::netperf, Version::v4, Version::v6);
+  TraceBuilder trace({.version = version, .pointer_size = 4, .process = 42, .ticks_per_second = 3'124'099});
+  trace.add({.type = trace.define({"App"}), .ticks = 5'000'000 + 3'124'099});
+  const ReadBack back = read_back(trace.finish());
+  CHECK(back.header.format_version == static_cast<uint32_t>(version));
+  CHECK(back.header.pointer_size == 4);
+  CHECK(back.header.cpu_count == 4);
+  CHECK(back.header.clock.start_time->iso_utc() == "2024-02-29T12:30:45Z");
+  CHECK(back.events.at(0).process == 42);
+  CHECK(back.report.duration_ms == 1000);
+  CHECK_FALSE(back.report.damage.truncated);
+}
+
+TEST_CASE("a stack id means another stack after a sequence point", "[nettrace]") {
+  TraceBuilder trace;
+  const TypeId type = trace.define({"App"});
+  trace.add({.type = type, .ms = 1, .stack = {0xA, 0xB}});
+  trace.sequence_point();
+  trace.add({.type = type, .ms = 2, .stack = {0xC}});
+  trace.add({.type = type, .ms = 3});
+  const ReadBack back = read_back(trace.finish());
+  CHECK(back.events.at(0).stack == Stack{0xA, 0xB});
+  CHECK(back.events.at(1).stack == Stack{0xC});
+  CHECK(back.events.at(2).stack.empty());
+}
+
+TEST_CASE("equal times go by the sorted flag and then by the thread that appeared first", "[nettrace]") {
+  TraceBuilder trace;
+  const TypeId type = trace.define({"App"});
+  trace.add({.type = type, .ms = 1, .thread = 7});
+  trace.add({.type = type, .ms = 5, .thread = 3});
+  trace.add({.type = type, .ms = 5, .thread = 7});
+  trace.add({.type = type, .ms = 5, .thread = 9, .sorted = true});
+  CHECK(read_back(trace.finish()).threads() == std::vector<int64_t>{7, 9, 7, 3});
+}
+
+TEST_CASE("gaps in the numbering are lost events", "[nettrace]") {
+  TraceBuilder trace({.version = GENERATE(Version::v4, Version::v6)});
+  const TypeId type = trace.define({"App"});
+  trace.add({.type = type, .ms = 1, .thread = 1, .lost_before = 3});  // before a thread's very first
+  trace.add({.type = type, .ms = 2, .thread = 1, .lost_before = 20});
+  trace.lose_events(2, 100);  // by a thread that wrote nothing
+  CHECK(read_back(trace.finish()).report.damage.lost_events == 123);
+}
+
+TEST_CASE("a reused thread id loses nothing", "[nettrace]") {
+  TraceBuilder trace({.version = GENERATE(Version::v4, Version::v6)});
+  const TypeId type = trace.define({"App"});
+  for (const double ms : {1.0, 2.0, 3.0}) trace.add({.type = type, .ms = ms, .thread = 5});
+  trace.end_thread(5);
+  trace.add({.type = type, .ms = 4, .thread = 5});
+  const ReadBack back = read_back(trace.finish());
+  CHECK(back.threads() == std::vector<int64_t>{5, 5, 5, 5});
+  CHECK(back.report.damage.lost_events == 0);
+  CHECK(json_of("info synthetic-thread-id-reuse")["lostEvents"] == 0);
+}
+
+TEST_CASE("version 6 may give out thread indexes and type ids again", "[nettrace][v6]") {
+  TraceBuilder trace({.version = Version::v6});
+  trace.add(
+      {.type = trace.define({.provider = "App", .name = "First"}), .ms = 1, .thread = 11, .process = 10});
+  trace.sequence_point(true, true);
+  trace.add(
+      {.type = trace.define({.provider = "App", .name = "Second"}), .ms = 2, .thread = 21, .process = 20});
+  trace.add_block("", 99, Payload().raw("a block from a later minor version"));
+  const Result result = run(trace.finish(), "events --format json");
+  CHECK(column(result.json(), "eventName") == "First Second");
+  CHECK(column(result.json(), "processId") == "10 20");
+  CHECK(column(result.json(), "threadId") == "11 21");
+  CHECK(result.err.empty());
+}
+
+TEST_CASE("a label gives one event another version of its layout", "[nettrace][v6]") {
+  TraceBuilder trace({.version = Version::v6});
+  const TypeId gc_start = trace.define({runtime_provider, 1, 1});
+  trace.add({.type = gc_start, .ms = 1, .payload = Payload().u32(8).u32(1), .version = 0});
+  trace.add({.type = gc_start, .ms = 2, .payload = Payload().u32(9).u32(2).u32(1).u32(0).u16(0)});
+  CHECK(column(json_of(trace.finish(), "events"), "message") ==
+        "Count=8, Reason=Induced Count=9, Reason=Induced, Depth=2");
+}
+
+TEST_CASE("a window or a limit leaves most of a large file unread", "[nettrace]") {
+  // Damage that a full pass finds shows which blocks were read.
+  TraceBuilder trace;
+  const TypeId type = trace.define({.provider = "App", .name = "Bulk"});
+  for (int ms = 1; ms <= 400; ++ms) {
+    const TypeId used = ms == 390 ? TypeId{77} : type;
+    trace.add(
+        {.type = used, .ms = static_cast<double>(ms), .payload = Payload().zeros(50'000), .sorted = true});
+    trace.end_block();
+  }
+  const Buffer file = trace.finish();
+  CHECK_THAT(run(file, "events --list").err, has("damaged or missing"));
+  const Result windowed = run(file, "events --list --from 100 --to 109 --format json");
+  CHECK(column(windowed.json(), "count") == "10");
+  CHECK(windowed.err.empty());
+  CHECK(run(file, "events --limit 2").err.empty());
+}
+
+}  // namespace pvanalyze::test
