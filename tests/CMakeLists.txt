@@ -21,6 +21,7 @@ pvanalyze_add_folders(pvanalyze_tests unit cli property project)
 if(UNIX)
   pvanalyze_add_folders(pvanalyze_tests shell)
   add_dependencies(pvanalyze_tests pvanalyze)
+  add_executable(pvanalyze_floor bench/floor.cpp)
 endif()
 target_link_libraries(pvanalyze_tests PRIVATE pvanalyze_support)
 target_compile_options(pvanalyze_tests PRIVATE -O0) # Optimising them takes far longer than running them.

@@ -92,7 +92,7 @@ std::vector<const JitLog*> JitAnalyzer::logs() const {
 std::vector<JitRow> JitAnalyzer::rank(const JitLog& log, JitGrouping grouping) const {
   const auto name_of = [&](const Compilation& compilation) {
     if (grouping == JitGrouping::tier) return clr::enum_name("OptimizationTier", compilation.tier);
-    const std::string module = modules_.name_of(log.process, compilation.module_id, compilation.start_ms);
+    std::string module = modules_.name_of(log.process, compilation.module_id, compilation.start_ms);
     if (grouping == JitGrouping::module) return module;
     return module + "!" + (compilation.method.name.empty() ? "?" : compilation.method.str());
   };

@@ -77,8 +77,9 @@ const ProfileBuilder::Treatment& ProfileBuilder::treatment_of(MethodId method) {
 
 FrameId ProfileBuilder::frame_for(std::string_view name) {
   const FrameName parts(name);
-  if (options_.grouping == Grouping::method) return profile_.add_frame(name, parts.module);
-  if (parts.module == "?") return profile_.add_frame("[Native/Unknown]", {});
+  const bool by_method = options_.grouping == Grouping::method;
+  if (name == unnamed_frame) return profile_.add_frame(by_method ? name : "[Native/Unknown]", {});
+  if (by_method) return profile_.add_frame(name, parts.module);
   if (options_.grouping == Grouping::module) return profile_.add_frame(parts.module, parts.module);
   const std::string_view name_space = parts.name_space();
   return profile_.add_frame(name_space.empty() ? "[Global]" : name_space, parts.module);

@@ -34,13 +34,14 @@ std::string side_text(const Change& change, std::optional<double> amount) {
 std::string difference_text(const Change& change) {
   const std::optional<double> difference = change.difference();
   if (!difference) return std::string(not_available);
+  if (*difference == 0) return "same";
   return (*difference < 0 ? "-" : "+") + side_text(change, std::abs(*difference));
 }
 
 std::string percent_text(const Change& change) {
   const std::optional<double> percent = change.percent();
   if (!percent) return std::string(not_available);
-  return std::isinf(*percent) ? "new" : fmt::format("{:+.1f}%", *percent);
+  return std::isinf(*percent) ? "new" : fmt::format("{:+.1f}%", round_to(*percent, 1) + 0.0);
 }
 
 std::string gate_evidence(const Change& change) {

@@ -168,6 +168,7 @@ class TimelineCommand final : public Command {
  private:
   static std::vector<std::string> lane_names() {
     std::vector<std::string> names;
+    names.reserve(lane_views.size());
     for (const LaneView& view : lane_views) names.emplace_back(view.name);
     return names;
   }

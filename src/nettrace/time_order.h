@@ -2,7 +2,7 @@
 //
 // The stretches are merged through a heap, so a record costs the logarithm of how many overlap. Records
 // wait only until the file promises that nothing earlier will come. Equal times go by precedence, then by
-// file order, which is the order that TraceEvent gives.
+// file order, which is the order that the original gives.
 #pragma once
 
 #include <memory>

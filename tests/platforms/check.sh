@@ -110,7 +110,8 @@ check_windows() {
   grep 'Analyzing: Größe 注文 😀.nettrace$' "$name.txt"
   cmp <(gzip -dc $packed | "$work/windows" gcstats - --timeline) <(build/pvanalyze gcstats $packed --timeline)
   # `script` gives it a terminal, which Wine turns into a console.
-  script --quiet --return --command "$work/windows cpustacks testdata/cpu-net10.nettrace" /dev/null | grep -a 'Größe'
+  script --quiet --return --command "$work/windows calltree testdata/cpu-net10.nettrace --hot-path" /dev/null |
+    grep -a 'Größe'
   (cd build-windows && cpack && unzip -l ./*.zip | grep 'bin/pvanalyze.exe')
 }
 

@@ -22,7 +22,7 @@ std::string shown_name(const std::string& name, std::optional<uint8_t> opcode = 
 // The table is parsed only as traces need it, so nothing else would find a slip in a rare entry.
 TEST_CASE("every entry of the catalog parses in every version", "[clr]") {
   size_t entries = 0;
-  for (uint8_t provider = 0; provider <= index_of(clr::Provider::universal_events); ++provider) {
+  for (size_t provider = 0; provider <= index_of(clr::Provider::universal_events); ++provider) {
     EventType type{.provider = std::string(name_of(static_cast<clr::Provider>(provider)))};
     for (type.id = 0; type.id < 500; ++type.id) {
       type.version.reset();

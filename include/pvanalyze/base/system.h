@@ -22,10 +22,8 @@ std::optional<size_t> terminal_width();
 
 std::optional<std::tm> local_time(int64_t seconds_since_1970);
 
-// Such as /dev/stdout. It may lead to a regular file, but that is the shell's business and not ours.
-inline bool names_a_stream(const std::string& path) {
-  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
-}
+// Such as /dev/stdout or NUL. It may lead to a regular file, but that is the shell's business and not ours.
+bool names_a_stream(const std::string& path);
 
 inline std::filesystem::path to_path(const std::string& utf8) {
   return std::u8string(utf8.begin(), utf8.end());

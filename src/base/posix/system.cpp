@@ -38,4 +38,8 @@ std::optional<std::tm> local_time(int64_t seconds_since_1970) {
   return fields;
 }
 
+bool names_a_stream(const std::string& path) {
+  return path.starts_with("/dev/std") || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
 }  // namespace pvanalyze::system

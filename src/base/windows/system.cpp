@@ -41,4 +41,9 @@ std::optional<std::tm> local_time(int64_t seconds_since_1970) {
   return fields;
 }
 
+bool names_a_stream(const std::string& path) {
+  return equals_ignoring_case(path, "NUL") || equals_ignoring_case(path, "CON") ||
+         path.starts_with(R"(\\.\)");
+}
+
 }  // namespace pvanalyze::system

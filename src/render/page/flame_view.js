@@ -6,7 +6,7 @@
 
 class FlameView {
   static rowHeight = 20;
-  static hues = [24, 212, 152, 272, 340, 186, 92, 240, 0, 308];
+  static hues = [212, 26, 152, 272, 342, 184, 88, 244, 2, 308];
 
   /** @type {{node: FlameNode, x: number, width: number}[]} */
   boxes = [];
@@ -144,8 +144,8 @@ class FlameView {
    */
   static label(context, name, width) {
     const method = name.includes("!") && name !== "?!?" ? name.slice(name.indexOf("!") + 1) : name;
-    const bare = name.includes("!") ? method.replace(/\(.*/, "") : method;
-    const parts = bare.split(/(?<!\.)\.(?![^[]*\])/);
+    const bare = name.includes("!") ? method.replace(/\(.*/, "").replace(/\[.*\]/, "") : method;
+    const parts = bare.split(/(?<!\.)\./);
     const forms = [method, bare, parts.slice(-2).join("."), parts[parts.length - 1]];
     const fitting = forms.find((form) => context.measureText(form).width <= width);
     if (fitting !== undefined) return fitting;

@@ -1,0 +1,125 @@
+#!/usr/bin/env python3
+"""Measures pvanalyze beside a floor and its peers, and prints Markdown tables. It needs Linux and .NET.
+
+Each round runs every command once, so that a slow spell of the machine falls on all of them alike.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from recordings import RECIPES, ROOT, dotnet_trace, recorded, trace_event_peer
+
+BUILD = ROOT / "build"
+PVANALYZE = BUILD / "pvanalyze"
+COMMANDS = ["gcstats", "datas", "jitstats", "alloc", "exceptions", "events --list",
+            "info", "cpustacks", "calltree", "timeline", "summary"]
+
+Command = list[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    peak_mib: float
+
+
+def seconds_of(command: Command) -> float:
+    start = time.perf_counter()
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def peak_mib_of(command: Command) -> float:
+    """A child of this script would count the script's own memory, so a small program starts it."""
+    result = subprocess.run(["/usr/bin/time", "--format", "\n%M", *command], check=True, text=True,
+                            stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    return int(result.stderr.split()[-1]) / 1024
+
+
+def measure(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
+    peaks = {name: peak_mib_of(command) for name, command in commands.items()}  # This warms the cache too.
+    times = [{name: seconds_of(command) for name, command in commands.items()} for _ in range(rounds)]
+    return {name: Cost(statistics.median(one[name] for one in times), peaks[name]) for name in commands}
+
+
+def print_table(title: str, costs: dict[str, Cost]) -> None:
+    """The ratios are to the first row."""
+    baseline = next(iter(costs.values())).seconds
+    print(f"\n### {title}\n\n| Command | Median ms | Ratio | Peak MiB |\n|---|--:|--:|--:|")
+    for name, cost in costs.items():
+        print(f"| {name} | {1000 * cost.seconds:,.1f} | {cost.seconds / baseline:,.2f} | {cost.peak_mib:,.0f} |",
+              flush=True)
+
+
+def port(line: str, trace: Path) -> Command:
+    return [PVANALYZE, *line.split(), trace]
+
+
+def against_floor(name: str, trace: Path, rounds: int) -> None:
+    info = json.loads(subprocess.run(port("info --format json", trace), check=True, capture_output=True).stdout)
+    middle = round(info["durationMs"] / 2)
+    lines = [*COMMANDS, "summary --threads 1", f"events --list --from {middle} --to {middle + 100}"]
+    floor: Command = [BUILD / "pvanalyze_floor", trace]
+    costs = measure({"floor": floor} | {line: port(line, trace) for line in lines}, rounds)
+    print_table(f"{name}: {trace.stat().st_size / 1e6:,.0f} MB, {info['eventCount']:,} events", costs)
+    if name in ("web", "flood"):
+        seconds = statistics.median(seconds_of(port("events --limit 0 --format jsonl", trace)) for _ in range(3))
+        print(f"\n`events --limit 0 --format jsonl`: {info['eventCount'] / seconds / 1e6:.2f} M events a second")
+
+
+def against_peers(name: str, trace: Path, work: Path, original: Path | None, rounds: int) -> None:
+    tool, peer = dotnet_trace(work), trace_event_peer(work)
+    commands: dict[str, Command] = {
+        "cpustacks": port("cpustacks", trace),
+        "gcstats": port("gcstats", trace),
+        "cpustacks --format speedscope": port("cpustacks --format speedscope --stack-source threadtime", trace),
+        "TraceEvent, counting events": [peer, "count", trace],
+        "TraceEvent, GC statistics": [peer, "gcstats", trace],
+        "dotnet-trace report topN": [tool, "report", trace, "topN"],
+        "dotnet-trace convert": [tool, "convert", trace, "--format", "speedscope"],
+    }
+    if original:
+        commands |= {f"the original, {command}, cached": [original, command, trace]
+                     for command in ("gcstats", "cpustacks")}
+    print_table(f"peers on {name}: {trace.stat().st_size / 1e6:,.2f} MB", measure(commands, rounds))
+
+
+def scaling(work: Path, rounds: int) -> None:
+    for kind, count in (("threads", 100_000), ("stacks", 1_000_000), ("region", 4_000_000)):
+        commands: dict[str, Command] = {}
+        for size in (count // 4, count):
+            trace = work / f"{kind}-{size}.nettrace"
+            subprocess.run([BUILD / "pvanalyze_traces", kind, trace, str(size)], check=True)
+            commands[f"summary, {size:,} ({trace.stat().st_size / 1e6:.1f} MB)"] = port("summary", trace)
+        print_table(f"scaling: {kind}", measure(commands, rounds))
+
+
+def main() -> None:
+    all_parts = [*(name for name in RECIPES if name != "small"), "peers", "scaling"]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", action="append", choices=all_parts, help="run this part; repeatable")
+    parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="where the traces are kept")
+    parser.add_argument("--rounds", type=int, default=9, help="the peers get a third as many")
+    parser.add_argument("--original", type=Path, help="the C# pvanalyze, to be run with the peers")
+    options = parser.parse_args()
+    work = options.work.resolve()
+    work.mkdir(exist_ok=True)
+    subprocess.run([ROOT / "cmake/apt-install.sh", "time"], check=True)
+    subprocess.run([ROOT / "cmake/quickstart.sh", "test"], check=True, stdout=subprocess.DEVNULL)
+    for part in options.only or all_parts:
+        if part == "peers":
+            for name in ("small", "short"):
+                against_peers(name, recorded(name, work), work, options.original, max(1, options.rounds // 3))
+        elif part == "scaling":
+            scaling(work, options.rounds)
+        else:
+            against_floor(part, recorded(part, work), options.rounds)
+
+
+if __name__ == "__main__":
+    main()

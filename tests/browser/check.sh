@@ -1,0 +1,19 @@
+#!/bin/bash
+# Drives the HTML pages and the real SpeedScope viewer in headless Chromium. It needs Node.js, and the build that
+# `cmake/quickstart.sh test` makes. Screenshots are left in build/screenshots. CHROMIUM may name the browser.
+#
+#   tests/browser/check.sh [lint]
+#
+# With "lint" it checks the scripts' lint and types instead.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+tools=tests/browser/node_modules/.bin
+[[ -d $tools ]] || npm ci --prefix tests/browser --ignore-scripts --silent
+
+if [[ ${1:-} == lint ]]; then
+  $tools/eslint --config tests/browser/eslint.config.js src/render/page tests/browser/*.js
+  $tools/tsc --project tests/browser
+else
+  [[ -n ${CHROMIUM:-} ]] || cmake/apt-install.sh chromium fonts-inter
+  CHROMIUM=${CHROMIUM:-$(command -v chromium)} node --test --test-concurrency=1 --test-reporter=spec tests/browser/*.test.js
+fi

@@ -1,0 +1,48 @@
+// Runs the program, and opens what it wrote in a browser that may not complain and may not use the network.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { after } from "node:test";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const folder = `${root}build/screenshots`;
+mkdirSync(folder, { recursive: true });
+
+const browser = await chromium.launch({
+  executablePath: process.env.CHROMIUM,
+  args: ["--disable-gpu", "--disable-quic"],
+});
+after(() => browser.close());
+
+/** Returns the path of the file that pvanalyze wrote. */
+export function pvanalyze(file, ...words) {
+  execFileSync(`${root}build/pvanalyze`, [...words, "--output", `${folder}/${file}`], { cwd: root, stdio: "pipe" });
+  return `${folder}/${file}`;
+}
+
+export function syntheticTrace(kind, ...words) {
+  execFileSync(`${root}build/pvanalyze_traces`, [kind, `${folder}/${kind}.nettrace`, ...words]);
+  return `${folder}/${kind}.nettrace`;
+}
+
+/** Calls `drive(page)`. Only the files that `mayLoad` accepts may be requested. */
+export async function visit(path, options, drive) {
+  const address = pathToFileURL(path).href;
+  const { mayLoad = (url) => url === address, colorScheme = "light", width = 1280, height = 800 } = options;
+  const page = await browser.newPage({ colorScheme, viewport: { width, height }, offline: true });
+  const complaints = [];
+  page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+  page.on("pageerror", (error) => complaints.push(error.message));
+  page.on("dialog", (dialog) => complaints.push(dialog.message()) && dialog.dismiss());
+  page.on("request", (request) => mayLoad(request.url()) || complaints.push(`request for ${request.url()}`));
+  await page.goto(address);
+  await drive(page);
+  await page.close();
+  assert.deepEqual(complaints, []);
+}
+
+export function screenshot(page, name) {
+  return page.screenshot({ path: `${folder}/${name}.png`, fullPage: true });
+}
