@@ -12,6 +12,7 @@ std::string roff(std::string_view text) {
     switch (letter) {
       case '\\': escaped += "\\e"; break;
       case '-': escaped += "\\-"; break;
+      case ',': escaped += ",\\:"; break;  // A list of providers is too long for a line, and may break here.
       case '\'': escaped += "\\(aq"; break;
       default: escaped += letter;
     }

@@ -68,6 +68,9 @@ bool add_special(Message& message, std::string_view symbol, const TypeNamer& nam
   } else if (symbol == "FinalizeObject") {
     message.add("TypeName", namer(message.number("TypeID")));
     for (const std::string_view name : {"ObjectID", "TypeID"}) message.add_field(name);
+  } else if (symbol == "AssemblyLoad" || symbol == "AssemblyUnload" || symbol.starts_with("AssemblyDC")) {
+    for (const std::string_view name : {"AssemblyID", "AppDomainID", "AssemblyFlags"})
+      message.add_field(name);
   } else if (symbol == "AwaitTaskContinuationScheduled") {
     for (const std::string_view name : {"OriginatingTaskSchedulerID", "OriginatingTaskID"})
       message.add_field(name);

@@ -69,6 +69,15 @@ TEST_CASE("filters apply to the list of names as to the events", "[events]") {
   CHECK(json_of(trace, "events").size() == 100);
 }
 
+TEST_CASE("a message has the original's three fields even where they are not the first", "[events]") {
+  const auto message = [](const std::string& type) {
+    return text(json_of("events gc-net10 --type " + type)[0]["message"]);
+  };
+  CHECK(message("GCStart") == "Count=1, Reason=AllocSmall, Depth=0");
+  CHECK(message("HeapStats").starts_with("TotalHeapSize="));
+  CHECK_THAT(message("AssemblyDCStop"), has("AssemblyFlags=ReadyToRun") && !has("BindingID"));
+}
+
 TEST_CASE("text cuts a message and wide shows every field", "[events]") {
   CHECK_THAT(run("events eventsource-net10 --type Failure").out, has("id=7, host=db.example, port=5432\n"));
   CHECK_THAT(run("events eventsource-net10 --type Failure --wide").out, has("being read: ConnectionReset\n"));

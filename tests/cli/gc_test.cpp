@@ -51,6 +51,14 @@ TEST_CASE("the last gen2 of the gc workload is induced", "[gcstats]") {
   CHECK_THAT(run("gcstats gc-net10 --details").out, has("blocking    induced: the program asked for it"));
 }
 
+TEST_CASE("many gen2s are counted by cause and only the longest listed", "[gcstats]") {
+  const auto line_count = [](const std::string& out) { return std::count(out.begin(), out.end(), '\n'); };
+  const std::string brief = run("gcstats datas-net10 --details").out;
+  const int gen2s = truth_of("datas-net10")["gen2"].get<int>();
+  CHECK_THAT(brief, has("The 20 longest of " + std::to_string(gen2s) + " gen2 GCs") && has("Gen2s  Why"));
+  CHECK(line_count(run("gcstats datas-net10 --details --wide").out) == line_count(brief) - 21 + gen2s);
+}
+
 TEST_CASE("DATAS events of .NET 8 are read with what they lack as null", "[datas]") {
   const Document datas = json_of("datas datas-net8").at(0);
   CHECK(datas["tuningEvents"].size() == 164);

@@ -8,7 +8,6 @@ namespace pvanalyze::clr {
 struct MethodFlags {
   uint32_t bits;
 
-  bool is_dynamic() const { return (bits & 0x1) != 0; }
   bool is_jitted() const { return (bits & 0x8) != 0; }
   uint32_t tier() const { return bits >> 7 & 7; }
 };

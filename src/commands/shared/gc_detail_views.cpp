@@ -1,6 +1,7 @@
 #include "gc_detail_views.h"
 
 #include "pvanalyze/analysis/gc_details.h"
+#include "pvanalyze/base/ranking.h"
 #include "pvanalyze/render/table.h"
 #include "pvanalyze/render/units.h"
 #include "rows.h"
@@ -96,8 +97,25 @@ void print_spaces(TextWriter& text, const std::string& title, const std::vector<
   text.blank();
 }
 
-void print_gen2s(TextWriter& text, const std::vector<const Gc*>& gcs) {
+void print_cause_counts(TextWriter& text, const std::vector<const Gc*>& gcs) {
+  OrderedMap<std::string, uint64_t> counts;
+  for (const Gc* const gc : gcs) ++counts[cause_of(*gc).explanation];
+  std::vector<std::pair<std::string, uint64_t>> rows(counts.begin(), counts.end());
+  rank_by(rows, [](const auto& row) { return row.second; });
+  Table table(text, {{"Gen2s", 6}, {"Why", 0, Align::left}}, {.indent = 2});
+  for (const auto& [explanation, count] : rows) table.row({grouped(count), explanation});
+  text.blank();
+}
+
+void print_gen2s(TextWriter& text, std::vector<const Gc*> gcs) {
+  constexpr size_t most_listed = 20;
   if (gcs.empty()) return;
+  if (gcs.size() > most_listed) print_cause_counts(text, gcs);
+  if (gcs.size() > most_listed && !text.is_wide()) {
+    text.line("  The {} longest of {}; --wide lists them all:", most_listed, counted(gcs.size(), "gen2 GC"));
+    rank_by(gcs, &Gc::pause_ms);
+    keep_top(gcs, most_listed);
+  }
   Table table(
       text,
       {{"Gen2 #", 6}, {"Start ms", 10}, {"Pause ms", 9}, {"Kind", 10, Align::left}, {"Why", 0, Align::left}},

@@ -161,10 +161,8 @@ void StackQuery::declare(Options& options) {
   Choices<StackSource> sources;
   for (const StackSourceInfo& source : stack_sources)
     sources.emplace_back(source.name, static_cast<StackSource>(sources.size()));
-  options.choice(
-      "--stack-source", source_, sources,
-      "What weighs a stack: time running, all sampled time, time waiting, bytes allocated, throws, or "
-      "time waited for locks");
+  options.choice("--stack-source", source_, sources,
+                 "What weighs a stack; cpu is the time running, and threadtime adds the time waiting");
   options.text("--type", "TEXT", type_,
                "With the alloc and exceptions sources: only types whose name has this");
   options.id("--tid", filters_.thread, "Only this thread");
