@@ -64,7 +64,9 @@ Process ProcessTable::operator[](ProcessId id) const {
 RuntimeAnalyzer::RuntimeAnalyzer(Dispatcher& events) {
   events.on<clr::RuntimeInformation>(
       [this](const Event& event, const clr::RuntimeInformation& runtime) {
-        runtimes_[event.process] = {version_of(runtime), runtime.has_server_gc()};
+        Runtime& known = runtimes_[event.process];
+        known.version = version_of(runtime);
+        known.has_server_gc = runtime.has_server_gc();
       },
       whole_trace);
 }

@@ -47,9 +47,9 @@ template <class Real>
 void JsonWriter::real(Real value) {
   if (std::isnan(value)) return text("NaN");
   if (std::isinf(value)) return text(value > 0 ? "Infinity" : "-Infinity");
-  std::array<char, 32> digits{};
-  const char* const end = fmt::format_to(digits.data(), FMT_COMPILE("{}"), value);
-  literal({digits.data(), static_cast<size_t>(end - digits.data())});
+  fmt::memory_buffer digits;
+  fmt::format_to(fmt::appender(digits), FMT_COMPILE("{}"), value);
+  literal({digits.data(), digits.size()});
 }
 
 void JsonWriter::number(double value) {

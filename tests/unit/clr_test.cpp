@@ -1,5 +1,6 @@
 #include <set>
 
+#include "pvanalyze/base/interner.h"
 #include "pvanalyze/clr/description.h"
 #include "support/check.h"
 
