@@ -64,16 +64,14 @@ Process ProcessTable::operator[](ProcessId id) const {
 RuntimeAnalyzer::RuntimeAnalyzer(Dispatcher& events) {
   events.on<clr::RuntimeInformation>(
       [this](const Event& event, const clr::RuntimeInformation& runtime) {
-        Runtime& known = runtimes_[event.process];
-        known.version = version_of(runtime);
-        known.has_server_gc = runtime.has_server_gc();
+        runtimes_[event.process] = {version_of(runtime), runtime.has_server_gc()};
       },
       whole_trace);
 }
 
 Runtime RuntimeAnalyzer::operator[](ProcessId id) const {
-  const auto found = runtimes_.find(id);
-  return found == runtimes_.end() ? Runtime() : found->second;
+  const Runtime* const found = runtimes_.find(id);
+  return found == nullptr ? Runtime() : *found;
 }
 
 }  // namespace pvanalyze

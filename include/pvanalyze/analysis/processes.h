@@ -46,7 +46,7 @@ class RuntimeAnalyzer : Analyzer {
   Runtime operator[](ProcessId id) const;
 
  private:
-  HashMap<ProcessId, Runtime> runtimes_;
+  OrderedMap<ProcessId, Runtime> runtimes_;
 };
 
 }  // namespace pvanalyze
