@@ -37,7 +37,7 @@ CodeMap::CodeMap(Dispatcher& events) : modules_(events) {
         const clr::MethodCode& code = method.code;
         Space& space = spaces_[event.process];
         end_loaded(space, code, event.time_ms);
-        space.managed.add({code.start, code.start + code.size, event.time_ms, {code, std::nullopt}});
+        space.managed.add(code.start, code.start + code.size, {code}, event.time_ms);
         ++epoch_;
       },
       whole_trace);
@@ -45,7 +45,7 @@ CodeMap::CodeMap(Dispatcher& events) : modules_(events) {
       [this](const Event& event, const clr::MethodListed& method) {
         const clr::MethodCode& code = method.code;
         Space& space = spaces_[event.process];
-        space.managed.add({code.start, code.start + code.size, forever_ms, {code, std::nullopt}});
+        space.managed.add(code.start, code.start + code.size, {code});
         space.has_rundown = true;
       },
       whole_trace);
@@ -55,20 +55,19 @@ CodeMap::CodeMap(Dispatcher& events) : modules_(events) {
         space.mapping_ids[mapping.id] = true;
         // Jitted code lies in an anonymous mapping, whose name would tell nobody anything.
         if (as_chars(mapping.path.bytes).starts_with("/memfd:doublemapper")) return;
-        space.mappings.add({mapping.start, mapping.end, forever_ms, mapping.path});
+        space.mappings.add(mapping.start, mapping.end, mapping.path);
       },
       whole_trace);
   events.on<clr::NativeSymbol>(
       [this](const Event& event, const clr::NativeSymbol& symbol) {
-        spaces_[event.process].symbols.add(
-            {symbol.start, symbol.end, forever_ms, {symbol.mapping_id, symbol.name}});
+        spaces_[event.process].symbols.add(symbol.start, symbol.end, {symbol.mapping_id, symbol.name});
       },
       whole_trace);
 }
 
 void CodeMap::load(Space& space, const clr::MethodCode& code, double time_ms) {
   end_loaded(space, code, time_ms);
-  space.loaded[code.start] = space.managed.add({code.start, code.start + code.size, forever_ms, {code, {}}});
+  space.loaded[code.start] = space.managed.add(code.start, code.start + code.size, {code});
 }
 
 // Whatever lay in that range is gone, even if the trace has no unload for it.
@@ -98,8 +97,8 @@ void CodeMap::resolve(ProcessId process, std::span<const uint64_t> addresses, do
 CodeMap::Known CodeMap::look_up(ProcessId process, Space& space, uint64_t address, double time_ms) {
   const auto answer = space.managed.find(address, time_ms);
   Known known{MethodId::unnamed, answer.after_ms, answer.until_ms};
-  if (answer.range != nullptr) {
-    Managed& method = answer.range->item;
+  if (answer.item != nullptr) {
+    Managed& method = *answer.item;
     if (!method.id) {
       const std::string module = modules_.name_of(process, method.code.module_id, time_ms);
       method.id = names_.intern(module + "!" + method.code.name.str());
@@ -114,15 +113,14 @@ CodeMap::Known CodeMap::look_up(ProcessId process, Space& space, uint64_t addres
 }
 
 std::optional<std::string> CodeMap::native_name(Space& space, uint64_t address) {
-  const auto* const mapping = space.mappings.find(address, 0).range;
-  const auto* const symbol = space.symbols.find(address, 0).range;
-  const std::string module =
-      mapping == nullptr ? "unknown" : std::string(program_name_of(mapping->item.str()));
-  if (symbol == nullptr || !space.mapping_ids.contains(symbol->item.mapping_id)) {
+  const clr::Text* const mapping = space.mappings.find(address, 0).item;
+  const Symbol* const symbol = space.symbols.find(address, 0).item;
+  const std::string module = mapping == nullptr ? "unknown" : std::string(program_name_of(mapping->str()));
+  if (symbol == nullptr || !space.mapping_ids.contains(symbol->mapping_id)) {
     if (mapping == nullptr) return std::nullopt;
     return module + "!?";
   }
-  const std::string text = symbol->item.name.str();
+  const std::string text = symbol->name.str();
   const std::optional<ManagedSymbol> managed = parse_managed_symbol(text);
   if (!managed) return module + "!" + text;
   return (mapping == nullptr ? std::string(managed->module) : module) + "!" + std::string(managed->method);

@@ -53,10 +53,11 @@ std::optional<Dispatcher::Subscription> EventCensus::subscription_for(const Even
     return std::nullopt;
 
   const Interest interest{describer.depends_on_payload() ? Delivery::each : Delivery::counted};
+  const bool is_plain = !describer.depends_on_payload() && !describer.is_always_hidden();
   std::vector<bool> seen(slots.size());
-  auto handler = [this, describer = std::move(describer), slots, seen](const Event& event) mutable {
-    processes_[event.process] = true;
-    const std::optional<clr::Describer::Look> look = describer.look(event.payload);
+  auto handler = [this, describer = std::move(describer), is_plain, slots, seen](const Event& event) mutable {
+    if (std::exchange(last_process_, event.process) != event.process) processes_.intern(event.process);
+    const auto look = is_plain ? clr::Describer::Look{0, event.payload} : describer.look(event.payload);
     if (!look || !slots[look->description]) return;
     add(event, *slots[look->description]);
     if (seen[look->description]) return;
@@ -74,9 +75,7 @@ void EventCensus::add(const Event& event, size_t slot) {
 }
 
 std::vector<ProcessId> EventCensus::processes() const {
-  std::vector<ProcessId> ids;
-  for (const auto& entry : processes_) ids.push_back(entry.first);
-  return ids;
+  return {processes_.keys().begin(), processes_.keys().end()};
 }
 
 bool EventCensus::has_seen(const NameTest& test) const {

@@ -57,12 +57,16 @@ void Timeline::add_samples(std::vector<TimeBucket>& buckets) {
   ProfileBuilder builder(sites_->code(), Unit::milliseconds);
   const Profile& profile = builder.profile();
   std::vector<OrderedMap<FrameId, double>> methods(buckets.size());
-  for (const SampleGroup& group : samples_->groups()) {
-    if (!is_among(group, ThreadStates::running)) continue;
-    buckets[group.bucket].running += group.weight;
-    methods[group.bucket][profile.frames(builder.path_of(*sites_, group.origin).value()).back()] +=
-        group.weight.amount;
-  }
+  std::vector<std::optional<FrameId>> leaves;  // by site
+  samples_->replay([&](const CpuSamples::Stretch& stretch) {
+    const SampleGroup& samples = stretch.samples;
+    if (!samples.is_running()) return;
+    const size_t site = index_of(samples.origin.site);
+    if (leaves.size() <= site) leaves.resize(site + 1);
+    if (!leaves[site]) leaves[site] = profile.frames(builder.path_of(*sites_, samples.origin).value()).back();
+    buckets[stretch.bucket].running += samples.weight;
+    methods[stretch.bucket][*leaves[site]] += samples.weight.amount;
+  });
   for (size_t index = 0; index < buckets.size(); ++index) {
     const auto top = std::max_element(methods[index].begin(), methods[index].end(),
                                       [](const auto& a, const auto& b) { return a.second < b.second; });

@@ -21,12 +21,15 @@ TypeNames::TypeNames(Dispatcher& events, Scope scope) {
         if (!whole) events.note_short_payload();
       },
       interest);
+}
+
+void TypeNames::learn_from_ticks(Dispatcher& events) {
   events.on<clr::AllocationTick>(
       [this](const Event& event, const clr::AllocationTick& tick) {
         if (!tick.type_name || tick.type_name->empty()) return;
         names_.try_emplace(Key{event.process, tick.type_id.value_or(0)}, *tick.type_name);
       },
-      interest);
+      whole_trace);
 }
 
 std::optional<std::string> TypeNames::find(ProcessId process, uint64_t type_id) const {

@@ -50,13 +50,21 @@ char32_t take_code_point(std::string_view& text) {
 }
 
 void append_utf16(std::string& out, Bytes units) {
-  ByteReader reader(units);
+  // Most text is ASCII, or begins so, and that is copied without a check of the string's room for each
+  // letter.
+  const size_t start = out.size();
+  out.resize(start + units.size() / 2);
+  size_t plain = 0;
+  for (char* const letters = out.data() + start; 2 * plain + 1 < units.size(); ++plain) {
+    if (units[2 * plain] >= 0x80 || units[2 * plain + 1] != 0) break;
+    letters[plain] = static_cast<char>(units[2 * plain]);
+  }
+  out.resize(start + plain);
+
+  ByteReader reader(units.subspan(2 * plain));
   while (reader.remaining() >= 2) {
     char32_t code = reader.u16();
-    if (code < 0x80) [[likely]] {
-      out += static_cast<char>(code);
-      continue;
-    }
+
     if (is_surrogate(code)) {
       const char32_t low = ByteReader(reader.rest()).u16();
       const bool paired = code < 0xDC00 && low >= 0xDC00 && low <= 0xDFFF;
@@ -73,7 +81,6 @@ void append_utf8(std::string& out, Bytes bytes) {
 
 std::string from_utf16(Bytes units) {
   std::string text;
-  text.reserve(units.size() / 2);
   append_utf16(text, units);
   return text;
 }

@@ -13,7 +13,9 @@ namespace {
 
 class LazyTypeNames {
  public:
-  explicit LazyTypeNames(Trace& trace) : trace_(trace), names_(events_, Scope::whole_trace) {}
+  explicit LazyTypeNames(Trace& trace) : trace_(trace), names_(events_, Scope::whole_trace) {
+    names_.learn_from_ticks(events_);
+  }
 
   std::string find(ProcessId process, uint64_t type_id) {
     if (!std::exchange(has_read_, true)) trace_.consult(events_);

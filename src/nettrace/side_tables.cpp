@@ -47,7 +47,7 @@ bool skip_label(ByteReader& reader, unsigned kind) {
 
 void RegionStacks::forget() {
   unread_.clear();
-  stacks_ = decltype(stacks_)(2 * stacks_.size());  // The next region is likely to have as many.
+  stacks_.clear();
 }
 
 StackId RegionStacks::resolve(uint32_t id) {
@@ -56,11 +56,11 @@ StackId RegionStacks::resolve(uint32_t id) {
   }
   unread_.clear();
 
-  const auto found = stacks_.find(id);
-  if (found == stacks_.end()) return StackId::none;
-  Entry& entry = found.value();
-  if (!entry.interned) entry.interned = table_.intern(entry.addresses, pointer_size_);
-  return *entry.interned;
+  const Entry& entry = stacks_[id];
+  if (entry.interned || entry.addresses.empty()) return entry.interned.value_or(StackId::none);
+  const StackId stack = table_.intern(entry.addresses, pointer_size_);
+  stacks_.set(id, {{}, stack});
+  return stack;
 }
 
 bool RegionStacks::read_block(Bytes block) {
@@ -69,7 +69,7 @@ bool RegionStacks::read_block(Bytes block) {
   for (size_t count = reader.backed_count(reader.u32(), 4); count > 0; --count) {
     const Bytes addresses = reader.bytes(reader.u32());
     if (!reader.ok() || addresses.size() % pointer_size_ != 0) return false;
-    stacks_[id++] = {addresses, std::nullopt};
+    stacks_.set(id++, {addresses, std::nullopt});
   }
   return reader.ok();
 }

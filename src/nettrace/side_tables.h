@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "file_header.h"
+#include "id_table.h"
 #include "pvanalyze/base/hash.h"
 #include "pvanalyze/trace/stack_table.h"
 
@@ -35,7 +36,7 @@ class RegionStacks {
   StackTable& table_;
   uint8_t pointer_size_;
   std::vector<Bytes> unread_;
-  HashMap<uint32_t, Entry> stacks_;
+  IdTable<Entry> stacks_;
   uint64_t damaged_blocks_ = 0;
 };
 

@@ -8,18 +8,7 @@ namespace pvanalyze::nettrace {
 
 void Routes::add(uint32_t metadata_id, const EventType& type, Delivery delivery) {
   if (size_ == limits::event_types) limits::refuse("the number of event types", limits::event_types);
-  const Route route{&type, delivery, size_++};
-  // An id far beyond the number of types must not size the vector. Once one is seen, the vector is closed.
-  if (sparse_.empty() && metadata_id >= dense_.size() && metadata_id < 2 * size_ + 256) {
-    dense_.resize(metadata_id + 1);
-  }
-  (metadata_id < dense_.size() ? dense_[metadata_id] : sparse_[metadata_id]) = route;
-}
-
-const Route& Routes::find_sparse(uint32_t metadata_id) const {
-  static constexpr Route undefined;
-  const auto found = sparse_.find(metadata_id);
-  return found == sparse_.end() ? undefined : found->second;
+  routes_.set(metadata_id, {&type, delivery, size_++});
 }
 
 bool TypeTable::add_block(Bytes block) {

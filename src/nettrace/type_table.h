@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "file_header.h"
+#include "id_table.h"
 #include "pvanalyze/base/hash.h"
 #include "pvanalyze/trace/dispatcher.h"
 
@@ -20,21 +21,13 @@ struct Route {
 
 class Routes {
  public:
-  const Route& find(uint32_t metadata_id) const {
-    if (metadata_id < dense_.size()) [[likely]] {
-      return dense_[metadata_id];
-    }
-    return find_sparse(metadata_id);
-  }
+  const Route& find(uint32_t metadata_id) const { return routes_[metadata_id]; }
 
   void add(uint32_t metadata_id, const EventType& type, Delivery delivery);
   uint32_t size() const { return size_; }
 
  private:
-  const Route& find_sparse(uint32_t metadata_id) const;
-
-  std::vector<Route> dense_;  // Writers number their types from 1.
-  HashMap<uint32_t, Route> sparse_;
+  IdTable<Route> routes_;
   uint32_t size_ = 0;
 };
 

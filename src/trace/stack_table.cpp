@@ -18,8 +18,12 @@ StackId StackTable::intern(Bytes addresses, size_t pointer_size) {
   if (frames > limits::stack_frames) limits::refuse("the depth of a stack", limits::stack_frames);
 
   scratch_.resize(frames);
-  ByteReader reader(addresses);
-  for (uint64_t& address : scratch_) address = reader.unsigned_of(pointer_size);
+  if (pointer_size == sizeof(uint64_t)) {
+    std::memcpy(scratch_.data(), addresses.data(), frames * sizeof(uint64_t));
+  } else {
+    ByteReader reader(addresses);
+    for (uint64_t& address : scratch_) address = reader.u32();
+  }
   if (const auto found = ids_.find(key_of(scratch_)); found != ids_.end()) return found->second;
 
   stacks_.push_back(scratch_);

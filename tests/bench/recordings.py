@@ -24,7 +24,7 @@ class Recipe:
 
 RECIPES = {
     "small": Recipe("Shop", "cpu 0.1", f"{SAMPLER},Microsoft-Windows-DotNETRuntime:0x1:4"),
-    "short": Recipe("Web", "17", WEB_PROVIDERS),
+    "short": Recipe("Web", "20", WEB_PROVIDERS),
     "web": Recipe("Web", "70", WEB_PROVIDERS),
     "large": Recipe("Web", "700", WEB_PROVIDERS),
     "flood": Recipe("Shop", "events 410000", f"Shop-Orders:{EVERYTHING}", stacks=False),

@@ -24,6 +24,14 @@ TEST_CASE("a sample weighs the real time since the round before up to a cap", "[
   CHECK(json_of(trace.finish(), "cpustacks --from 20 --to 30")["totalCpuTimeMs"] == 10);
 }
 
+TEST_CASE("a thread that misses rounds gets the weights of those it is in", "[cpu]") {
+  RuntimeTrace trace;
+  const Stack work{trace.method("App.Job", "Work")};
+  for (const double ms : {1.0, 2.0, 4.0, 7.0, 11.0}) trace.sample(ms, 1, work);
+  for (const double ms : {2.0, 11.0}) trace.sample(ms, 2, work);
+  CHECK(json_of(trace.finish(), "cpustacks --tid 2")["totalCpuTimeMs"] == 1 + 4);
+}
+
 TEST_CASE("the top of a stack tells running from waiting", "[cpu]") {
   const auto runs = [](const std::vector<std::pair<std::string, std::string>>& frames, bool managed) {
     RuntimeTrace trace;

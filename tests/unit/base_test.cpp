@@ -31,6 +31,17 @@ TEST_CASE("both varuint readers agree at every length and near the end of the by
   }
 }
 
+TEST_CASE("the end of a text is found at any length and only at a whole unit", "[base]") {
+  for (size_t length = 0; length < 20; ++length) {
+    Payload text;
+    for (size_t unit = 0; unit < length; ++unit) text.u16(unit % 2 == 0 ? 0x0041 : 0x8000);
+    const Payload wide = Payload(text).u16(0).u64(~uint64_t{0});
+    const Payload narrow = Payload().raw(std::string(length, '\x80')).u8(0).u64(~uint64_t{0});
+    CHECK(ByteReader(wide.bytes()).utf16z().size() == 2 * length);
+    CHECK(ByteReader(narrow.bytes()).utf8z().size() == length);
+  }
+}
+
 TEST_CASE("endless numbers and text and unbacked counts fail the reader", "[base]") {
   const Buffer bytes(11, 0xFF);
   ByteReader number(bytes);

@@ -31,6 +31,14 @@ TEST_CASE("a stack id means another stack after a sequence point", "[nettrace]")
   CHECK(back.events.at(2).stack.empty());
 }
 
+TEST_CASE("ids need not begin near 1", "[nettrace]") {
+  constexpr uint32_t id = 4'000'000'000;
+  TraceBuilder trace({.version = Version::v6});
+  trace.add_block("", 3, Payload().u16(0).sized16(v6_definition(id, {"App"})));
+  trace.add({.type = TypeId{id}, .ms = 1});
+  CHECK(read_back(trace.finish()).times_ms() == std::vector<double>{1});
+}
+
 TEST_CASE("equal times go by the sorted flag and then by the thread that appeared first", "[nettrace]") {
   TraceBuilder trace;
   const TypeId type = trace.define({"App"});

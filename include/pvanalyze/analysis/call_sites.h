@@ -46,6 +46,8 @@ class CallSites : Analyzer {
   CodeMap code_;
   Interner<Site, SiteId> sites_;
   std::vector<double> first_times_ms_;
+  // By stack: where it came from last, which is nearly always where it comes from next.
+  std::vector<std::pair<Site, SiteId>> latest_;
   std::vector<MethodId> methods_;
 };
 

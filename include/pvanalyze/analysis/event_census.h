@@ -65,7 +65,8 @@ class EventCensus : Analyzer {
   NameTally names_;
   Buckets buckets_;
   std::vector<uint64_t> by_bucket_{0};
-  OrderedMap<ProcessId, bool> processes_;
+  Interner<ProcessId> processes_;
+  std::optional<ProcessId> last_process_;
   std::vector<std::pair<const EventType*, clr::Description>> seen_;
   uint64_t total_ = 0;
   double first_ms_ = 0;

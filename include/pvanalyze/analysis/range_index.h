@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <deque>
 #include <tuple>
 #include <vector>
 
@@ -17,18 +18,18 @@ class RangeIndex {
     uint64_t start = 0;
     uint64_t end = 0;
     double until_ms = forever_ms;  // after this, the addresses may hold something else
-    Item item;
+    Item* item = nullptr;          // It lies elsewhere, so that ranges are quick to sort.
   };
 
   struct Answer {
-    Range* range = nullptr;
+    Item* item = nullptr;
     double after_ms = -forever_ms;  // it holds after this time, and up to the next
     double until_ms = forever_ms;
   };
 
   // Returns the range's place, which holds until the first `find`.
-  size_t add(Range range) {
-    ranges_.push_back(std::move(range));
+  size_t add(uint64_t start, uint64_t end, Item item, double until_ms = forever_ms) {
+    ranges_.push_back({start, end, until_ms, &items_.emplace_back(std::move(item))});
     return ranges_.size() - 1;
   }
 
@@ -62,8 +63,9 @@ class RangeIndex {
       return std::tie(a.start, a.end, a.until_ms) < std::tie(b.start, b.end, b.until_ms);
     });
     reach_.clear();
-    for (const Range& range : ranges_)
+    for (const Range& range : ranges_) {
       reach_.push_back(std::max(range.end, reach_.empty() ? 0 : reach_.back()));
+    }
   }
 
   // Whether any range before `end` goes beyond the address.
@@ -75,11 +77,12 @@ class RangeIndex {
   static void consider(Iterator begin, Iterator end, double time_ms, Answer& answer) {
     const auto live = std::partition_point(begin, end, [&](const Range& r) { return r.until_ms < time_ms; });
     if (live != begin) answer.after_ms = std::max(answer.after_ms, (live - 1)->until_ms);
-    if (live == end || (answer.range != nullptr && live->until_ms >= answer.until_ms)) return;
-    answer.range = &*live;
+    if (live == end || (answer.item != nullptr && live->until_ms >= answer.until_ms)) return;
+    answer.item = live->item;
     answer.until_ms = live->until_ms;
   }
 
+  std::deque<Item> items_;
   std::vector<Range> ranges_;
   std::vector<uint64_t> reach_;  // the highest end up to each range
 };

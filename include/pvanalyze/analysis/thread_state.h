@@ -10,11 +10,11 @@ namespace pvanalyze {
 
 // What is known of a sample besides its stack.
 struct SampleTraits {
-  bool is_managed = false;
-  bool is_from_kernel = false;  // a machine-wide recording samples only running threads
-  bool in_contention = false;
-  bool is_still = false;  // the thread's last 8 samples had the very same addresses
-  bool is_stuck = false;  // and so had its last 50
+  bool is_managed : 1 = false;
+  bool is_from_kernel : 1 = false;  // a machine-wide recording samples only running threads
+  bool in_contention : 1 = false;
+  bool is_still : 1 = false;  // the thread's last 8 samples had the very same addresses
+  bool is_stuck : 1 = false;  // and so had its last 50
 
   bool operator==(const SampleTraits&) const = default;
 };

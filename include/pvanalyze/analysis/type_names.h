@@ -29,6 +29,8 @@ class NamePool {
 class TypeNames : Analyzer {
  public:
   TypeNames(Dispatcher& events, Scope scope);
+  // Allocation ticks name the types that they happen to sample.
+  void learn_from_ticks(Dispatcher& events);
 
   std::optional<std::string> find(ProcessId process, uint64_t type_id) const;
 

@@ -128,7 +128,15 @@ class ByteReader {
  private:
   template <class Unit>
   Bytes terminated_by() {
-    ByteReader ahead(rest());  // A local can stay in registers.
+    // Eight bytes at a time while there are as many: taking 1 from each unit borrows only where one is zero.
+    constexpr uint64_t ones = ~uint64_t{0} / static_cast<Unit>(-1);
+    constexpr uint64_t top_bits = ones << (8 * sizeof(Unit) - 1);
+    ByteReader ahead(rest());
+    while (ahead.remaining() >= sizeof(uint64_t)) {
+      const uint64_t word = ByteReader(ahead).u64();
+      if (((word - ones) & ~word & top_bits) != 0) break;
+      ahead.skip(sizeof word);
+    }
     while (ahead.read<Unit>() != 0) {
     }
     if (!ahead.ok()) fail();

@@ -27,6 +27,7 @@ class Interner {
 
   const Key& operator[](Id id) const { return keys_[index_of(id)]; }
   size_t size() const { return keys_.size(); }
+  const std::deque<Key>& keys() const { return keys_; }
 
  private:
   HashMap<Key, Id> ids_;

@@ -2,15 +2,43 @@
 
 #include <sched.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <thread>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace pvanalyze::system {
 
+namespace {
+
+// The first touch of each page of the heap is a fault, and on a trace of 60 MB those take a tenth of the
+// time. So glibc is told to keep one heap and not to hand it back, and the first part of it may get huge
+// pages.
+void prepare_heap() {
+#ifdef __GLIBC__
+  constexpr int first_part = 16 << 20;
+  mallopt(M_ARENA_MAX, 1);
+  mallopt(M_MMAP_THRESHOLD, first_part / 4);
+  mallopt(M_TRIM_THRESHOLD, 2 * first_part);
+  mallopt(M_TOP_PAD, first_part);
+  auto* const begin = static_cast<char*>(sbrk(0));
+  void* const volatile forces_growth = std::malloc(first_part / 16);
+  std::free(forces_growth);
+  madvise(begin, static_cast<size_t>(static_cast<char*>(sbrk(0)) - begin), MADV_HUGEPAGE);
+#endif
+}
+
+}  // namespace
+
 std::vector<std::string> start(int argc, char** argv) {
+  prepare_heap();
   // A closed pipe and a file-size limit then come back as errors from `write`.
   (void)std::signal(SIGPIPE, SIG_IGN);
   (void)std::signal(SIGXFSZ, SIG_IGN);

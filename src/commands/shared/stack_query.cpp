@@ -43,16 +43,19 @@ class StackRun {
     Weight waiting;
     std::vector<OriginWeight> doubtful;
     for (const SampleGroup& group : samples.groups()) {
-      if (group.weight.samples == 0 || !builder_.accepts(sites_, group.origin)) continue;
-      if (!group.is_running) waiting += group.weight;
+      if (!builder_.accepts(sites_, group.origin)) continue;
+      if (!group.is_running()) waiting += group.weight;
       if (is_among(group, states)) builder_.add(sites_, group.origin, group.weight);
-      if (group.may_be_blocked) doubtful.push_back({group.origin, group.weight});
+      if (group.state == SampleState::stuck) doubtful.push_back({group.origin, group.weight});
     }
     if (samples.total(ThreadStates::all).samples > 0) waiting_ms_ = waiting.amount;
     if (states == ThreadStates::running) note_blocked(doubtful);
     if (!with_tracks_) return;
-    samples.replay([&](const SampleGroup& group, double end_ms, double length_ms) {
-      if (is_among(group, states)) add_span(group.origin, end_ms, length_ms);
+    samples.replay([&](const CpuSamples::Stretch& stretch) {
+      if (!is_among(stretch.samples, states)) return;
+      for (size_t i = 0; i < stretch.ends_ms.size(); ++i) {
+        add_span(stretch.samples.origin, stretch.ends_ms[i], stretch.lengths_ms[i]);
+      }
     });
   }
 
