@@ -22,6 +22,7 @@ struct Cursor {
   }
 
   uint64_t varuint() {
+    if (*at < 0x80) return *at++;
     uint64_t value = *at & 0x7FU;
     for (unsigned shift = 7; *at++ >= 0x80; shift += 7) value |= uint64_t{*at & 0x7FU} << shift;
     return value;

@@ -34,17 +34,22 @@ def seconds_of(command: Command) -> float:
     return time.perf_counter() - start
 
 
-def peak_mib_of(command: Command) -> float:
+def first_run(command: Command) -> Cost:
     """A child of this script would count the script's own memory, so a small program starts it."""
-    result = subprocess.run(["/usr/bin/time", "--format", "\n%M", *command], check=True, text=True,
+    result = subprocess.run(["/usr/bin/time", "--format", "\n%e %M", *command], check=True, text=True,
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    return int(result.stderr.split()[-1]) / 1024
+    seconds, peak_kib = result.stderr.split()[-2:]
+    return Cost(float(seconds), int(peak_kib) / 1024)
 
 
 def measure(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
-    peaks = {name: peak_mib_of(command) for name, command in commands.items()}  # This warms the cache too.
-    times = [{name: seconds_of(command) for name, command in commands.items()} for _ in range(rounds)]
-    return {name: Cost(statistics.median(one[name] for one in times), peaks[name]) for name in commands}
+    """The first run gives the memory and warms the cache. A command that took long in it is not repeated."""
+    costs = {name: first_run(command) for name, command in commands.items()}
+    quick = [name for name in commands if costs[name].seconds < 30]
+    times = [{name: seconds_of(commands[name]) for name in quick} for _ in range(rounds)]
+    for name in quick:
+        costs[name] = Cost(statistics.median(one[name] for one in times), costs[name].peak_mib)
+    return costs
 
 
 def print_table(title: str, costs: dict[str, Cost]) -> None:
@@ -52,8 +57,8 @@ def print_table(title: str, costs: dict[str, Cost]) -> None:
     baseline = next(iter(costs.values())).seconds
     print(f"\n### {title}\n\n| Command | Median ms | Ratio | Peak MiB |\n|---|--:|--:|--:|")
     for name, cost in costs.items():
-        print(f"| {name} | {1000 * cost.seconds:,.1f} | {cost.seconds / baseline:,.2f} | {cost.peak_mib:,.0f} |",
-              flush=True)
+        ratio = cost.seconds / baseline
+        print(f"| {name} | {1000 * cost.seconds:,.1f} | {ratio:,.2f} | {cost.peak_mib:,.0f} |", flush=True)
 
 
 def port(line: str, trace: Path) -> Command:
@@ -61,15 +66,16 @@ def port(line: str, trace: Path) -> Command:
 
 
 def against_floor(name: str, trace: Path, rounds: int) -> None:
-    info = json.loads(subprocess.run(port("info --format json", trace), check=True, capture_output=True).stdout)
+    info = json.loads(subprocess.check_output(port("info --format json", trace), stderr=subprocess.DEVNULL))
     middle = round(info["durationMs"] / 2)
     lines = [*COMMANDS, "summary --threads 1", f"events --list --from {middle} --to {middle + 100}"]
     floor: Command = [BUILD / "pvanalyze_floor", trace]
     costs = measure({"floor": floor} | {line: port(line, trace) for line in lines}, rounds)
     print_table(f"{name}: {trace.stat().st_size / 1e6:,.0f} MB, {info['eventCount']:,} events", costs)
     if name in ("web", "flood"):
-        seconds = statistics.median(seconds_of(port("events --limit 0 --format jsonl", trace)) for _ in range(3))
-        print(f"\n`events --limit 0 --format jsonl`: {info['eventCount'] / seconds / 1e6:.2f} M events a second")
+        line = "events --limit 0 --format jsonl"
+        seconds = statistics.median(seconds_of(port(line, trace)) for _ in range(3))
+        print(f"\n`{line}`: {info['eventCount'] / seconds / 1e6:.2f} M events a second")
 
 
 def against_peers(name: str, trace: Path, work: Path, original: Path | None, rounds: int) -> None:
@@ -77,7 +83,7 @@ def against_peers(name: str, trace: Path, work: Path, original: Path | None, rou
     commands: dict[str, Command] = {
         "cpustacks": port("cpustacks", trace),
         "gcstats": port("gcstats", trace),
-        "cpustacks --format speedscope": port("cpustacks --format speedscope --stack-source threadtime", trace),
+        "cpustacks --format speedscope": port("stacks --format speedscope --stack-source threadtime", trace),
         "TraceEvent, counting events": [peer, "count", trace],
         "TraceEvent, GC statistics": [peer, "gcstats", trace],
         "dotnet-trace report topN": [tool, "report", trace, "topN"],

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "pvanalyze/base/file.h"
 
@@ -16,36 +17,40 @@ namespace pvanalyze {
 
 using Sink = std::function<void(std::string_view)>;
 
-// Nothing is written on destruction, since writing can fail: call `flush`.
+// Nothing is written on destruction, since writing can fail: call `flush`. The sink never gets part of a
+// text, and so never part of a letter.
 class Output {
  public:
-  explicit Output(Sink sink) : sink_(std::move(sink)) {}
+  explicit Output(Sink sink) : sink_(std::move(sink)), buffer_(size_t{64} << 10) {}
 
   void write(std::string_view text) {
-    buffer_.append(text);
-    flush_if_full();
+    if (text.size() > buffer_.size() - size_) [[unlikely]] {
+      flush();
+      if (text.size() > buffer_.size()) return sink_(text);
+    }
+    size_ += text.copy(buffer_.data() + size_, text.size());
   }
 
-  void write(char letter) { buffer_.push_back(letter); }
+  void write(char letter) {
+    if (size_ == buffer_.size()) [[unlikely]] {
+      flush();
+    }
+    buffer_[size_++] = letter;
+  }
 
   template <class... Args>
   void print(fmt::format_string<Args...> format, Args&&... args) {
-    fmt::format_to(fmt::appender(buffer_), format, std::forward<Args>(args)...);
-    flush_if_full();
+    fmt::memory_buffer text;
+    fmt::format_to(fmt::appender(text), format, std::forward<Args>(args)...);
+    write({text.data(), text.size()});
   }
 
-  void flush() {
-    sink_({buffer_.data(), buffer_.size()});
-    buffer_.clear();
-  }
+  void flush() { sink_({buffer_.data(), std::exchange(size_, 0)}); }
 
  private:
-  void flush_if_full() {
-    if (buffer_.size() >= size_t{64} * 1024) flush();
-  }
-
   Sink sink_;
-  fmt::memory_buffer buffer_;
+  std::vector<char> buffer_;
+  size_t size_ = 0;
 };
 
 // Writes beside the target and renames on `commit`, so a failed run leaves an older file as it was. A device
