@@ -137,8 +137,8 @@ check_current_libraries() {
   prepare_libraries
   cmake --preset release -B build-current -DPVANALYZE_WERROR=ON "-DCMAKE_PREFIX_PATH=$prefix" "${sources[@]}" \
     "-DCMAKE_C_COMPILER=$prefix/bin/cc" "-DCMAKE_CXX_COMPILER=$prefix/bin/c++" -DCMAKE_IGNORE_PREFIX_PATH='/usr;/'
-  grep -E "^(CLI11|fmt|nlohmann_json|tsl-robin-map|Catch2)_DIR:PATH=$prefix" build-current/CMakeCache.txt |
-    wc -l | grep -x 5
+  grep -cE "^(CLI11|fmt|nlohmann_json|tsl-robin-map|Catch2)_DIR:PATH=$prefix" build-current/CMakeCache.txt |
+    grep -x 5
   cmake --build build-current --parallel "$(nproc)"
   ctest --test-dir build-current --parallel "$(nproc)" --output-on-failure
 }
