@@ -14,7 +14,7 @@ if [ "${1:-}" = test ]; then
 fi
 
 libraries="libcli11-dev libfmt-dev nlohmann-json3-dev robin-map-dev zlib1g-dev libminizip-dev"
-formulae="cmake cli11 fmt nlohmann-json robin-map minizip"
+formulae="cmake ninja cli11 fmt nlohmann-json robin-map minizip"
 if [ "$tests" = ON ]; then
   libraries="$libraries catch2 jq locales"
   formulae="$formulae catch2 jq"
@@ -23,7 +23,7 @@ fi
 # shellcheck disable=SC2086  # The lists are meant to be split.
 if command -v apt-get >/dev/null; then
   command -v cmake >/dev/null || libraries="cmake $libraries"
-  cmake/apt-install.sh g++ make $libraries
+  cmake/apt-install.sh g++ ninja-build $libraries
 elif command -v brew >/dev/null; then
   for formula in $formulae; do
     brew list "$formula" >/dev/null 2>&1 || brew install "$formula"
@@ -32,6 +32,8 @@ else
   echo "Neither apt nor Homebrew is here. CMake will fetch the libraries that it does not find." >&2
 fi
 
+# Ninja keeps more cores busy than make. A folder that is already set up keeps its generator.
+if command -v ninja >/dev/null; then export CMAKE_GENERATOR=Ninja; fi
 cores=$(nproc 2>/dev/null || getconf _NPROCESSORS_ONLN)
 cmake --preset release "-DPVANALYZE_TESTS=$tests" "$@"
 cmake --build build --parallel "$cores"

@@ -1,12 +1,12 @@
 # How files get into a target.
 
-# Adds the C++ files of each folder. In a unity build each folder is compiled as one, so names in the unnamed
-# namespace must differ within a folder.
+# Adds the C++ files of each folder. In a unity build the folders of one call are compiled as one unit, so names in
+# the unnamed namespace must differ among them.
 function(pvanalyze_add_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  string(MAKE_C_IDENTIFIER ${ARGV1} group)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    string(MAKE_C_IDENTIFIER ${folder} group)
     set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
     target_sources(${target} PRIVATE ${sources})
   endforeach()

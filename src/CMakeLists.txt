@@ -1,6 +1,6 @@
 add_library(pvanalyze_core STATIC)
-pvanalyze_add_folders(pvanalyze_core base trace nettrace input clr profile analysis render session
-                      commands commands/shared cli)
+pvanalyze_add_folders(pvanalyze_core base trace nettrace input clr profile analysis)
+pvanalyze_add_folders(pvanalyze_core render session commands commands/shared cli)
 if(WIN32)
   pvanalyze_add_folders(pvanalyze_core base/windows)
 else()

@@ -17,11 +17,14 @@ if(PVANALYZE_FUZZ)
 endif()
 
 add_executable(pvanalyze_tests)
-pvanalyze_add_folders(pvanalyze_tests unit cli property project)
-if(UNIX)
-  pvanalyze_add_folders(pvanalyze_tests shell)
+if(PVANALYZE_SANITIZE STREQUAL thread)
+  target_sources(pvanalyze_tests PRIVATE property/threads_test.cpp) # The rest would add nothing but time.
+elseif(UNIX)
+  pvanalyze_add_folders(pvanalyze_tests unit cli property project shell)
   add_dependencies(pvanalyze_tests pvanalyze)
   add_executable(pvanalyze_floor bench/floor.cpp)
+else()
+  pvanalyze_add_folders(pvanalyze_tests unit cli property project)
 endif()
 target_link_libraries(pvanalyze_tests PRIVATE pvanalyze_support)
 target_compile_options(pvanalyze_tests PRIVATE -O0) # Optimising them takes far longer than running them.

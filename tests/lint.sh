@@ -15,7 +15,7 @@ files '*.py' | xargs /usr/bin/mypy --strict --cache-dir /dev/null
 
 tests/browser/check.sh lint
 
-# clang-tidy spends most of its time in the libraries' headers, so it gets each folder as one unit, the largest
+# clang-tidy spends most of its time in the libraries' headers, so it gets the units of a unity build, the largest
 # first. The one file left out holds nothing but Catch2's own code.
 cmake --preset asan --log-level WARNING >/dev/null
 {

@@ -18,6 +18,7 @@ BUILD = ROOT / "build"
 PVANALYZE = BUILD / "pvanalyze"
 COMMANDS = ["gcstats", "datas", "jitstats", "alloc", "exceptions", "events --list",
             "info", "cpustacks", "calltree", "timeline", "summary"]
+PATIENCE_SECONDS = 100
 
 Command = list[str | Path]
 
@@ -36,10 +37,13 @@ def seconds_of(command: Command) -> float:
 
 def first_run(command: Command) -> Cost:
     """A child of this script would count the script's own memory, so a small program starts it."""
-    result = subprocess.run(["/usr/bin/time", "--format", "\n%e %M", *command], check=True, text=True,
+    limited: Command = ["timeout", "--foreground", "--signal", "KILL", str(PATIENCE_SECONDS), *command]
+    result = subprocess.run(["/usr/bin/time", "--format", "\n%e %M", *limited], check=False, text=True,
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    seconds, peak_kib = result.stderr.split()[-2:]
-    return Cost(float(seconds), int(peak_kib) / 1024)
+    seconds, peak_kib = map(float, result.stderr.split()[-2:])
+    if seconds < PATIENCE_SECONDS:
+        result.check_returncode()
+    return Cost(seconds, peak_kib / 1024)
 
 
 def measure(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
@@ -58,6 +62,8 @@ def print_table(title: str, costs: dict[str, Cost]) -> None:
     print(f"\n### {title}\n\n| Command | Median ms | Ratio | Peak MiB |\n|---|--:|--:|--:|")
     for name, cost in costs.items():
         ratio = cost.seconds / baseline
+        if cost.seconds >= PATIENCE_SECONDS:
+            name += ", stopped unfinished"
         print(f"| {name} | {1000 * cost.seconds:,.1f} | {ratio:,.2f} | {cost.peak_mib:,.0f} |", flush=True)
 
 

@@ -56,7 +56,8 @@ TEST_CASE("each JSON key is in the reference", "[docs]") {
   for (const std::string& key : keys) {
     if (page.find("`" + key + "`") == std::string::npos) missing += key + " ";
   }
-  CHECK(missing == "");
+  CAPTURE(missing);
+  CHECK(missing.empty());
 }
 
 }  // namespace pvanalyze::test

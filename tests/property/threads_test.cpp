@@ -1,3 +1,4 @@
+#include "pvanalyze/base/ordered_pool.h"
 #include "support/check.h"
 #include "support/files.h"
 
@@ -23,6 +24,20 @@ TEST_CASE("output is the same for any number of threads", "[threads]") {
       CHECK(shared.err == alone.err);
     }
   }
+}
+
+TEST_CASE("the pool hands jobs back in order and rethrows in the taker", "[threads]") {
+  struct Square {
+    int value;
+    void run() {
+      if (value == 100) throw std::runtime_error("too large");
+      value *= value;
+    }
+  };
+  OrderedPool<Square> pool(4);
+  for (int value = 0; value <= 100; ++value) pool.submit(std::make_shared<Square>(Square{value}));
+  for (int value = 0; value < 100; ++value) CHECK(pool.take()->value == value * value);
+  CHECK_THROWS_WITH(pool.take(), "too large");
 }
 
 }  // namespace pvanalyze::test

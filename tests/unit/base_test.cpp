@@ -1,6 +1,5 @@
 #include "pvanalyze/base/calendar.h"
 #include "pvanalyze/base/numbers.h"
-#include "pvanalyze/base/ordered_pool.h"
 #include "pvanalyze/base/text.h"
 #include "support/check.h"
 
@@ -89,20 +88,6 @@ TEST_CASE("rounding is half to even and defined for any number", "[base]") {
   CHECK(round_to(0.375, 2) == 0.38);
   CHECK(to_integer(std::nan("")) == 0);
   CHECK(to_integer(1e300) > 0);
-}
-
-TEST_CASE("the pool hands jobs back in order and rethrows in the taker", "[base][threads]") {
-  struct Square {
-    int value;
-    void run() {
-      if (value == 100) throw std::runtime_error("too large");
-      value *= value;
-    }
-  };
-  OrderedPool<Square> pool(4);
-  for (int value = 0; value <= 100; ++value) pool.submit(std::make_shared<Square>(Square{value}));
-  for (int value = 0; value < 100; ++value) CHECK(pool.take()->value == value * value);
-  CHECK_THROWS_WITH(pool.take(), "too large");
 }
 
 }  // namespace pvanalyze::test
