@@ -29,7 +29,7 @@ DWORD portion_of(size_t size) {
 
 template <class Error>
 intptr_t open_handle(const std::wstring& path, DWORD access, DWORD disposition, DWORD flags = 0) {
-  const HANDLE handle = CreateFileW(path.c_str(), access, share_all, nullptr, disposition, flags, nullptr);
+  HANDLE handle = CreateFileW(path.c_str(), access, share_all, nullptr, disposition, flags, nullptr);
   if (handle == INVALID_HANDLE_VALUE) throw Error(last_error());
   return reinterpret_cast<intptr_t>(handle);
 }
@@ -137,7 +137,7 @@ bool File::is_terminal() const {
 }
 
 bool File::is_same_as(const std::string& path) const {
-  const HANDLE handle = CreateFileW(to_wide(path).c_str(), 0, share_all, nullptr, OPEN_EXISTING, 0, nullptr);
+  HANDLE handle = CreateFileW(to_wide(path).c_str(), 0, share_all, nullptr, OPEN_EXISTING, 0, nullptr);
   if (handle == INVALID_HANDLE_VALUE) return false;
   const File other(reinterpret_cast<intptr_t>(handle), true);
   const auto mine = identity_of(native(handle_));

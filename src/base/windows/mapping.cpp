@@ -35,7 +35,7 @@ class Mapping final : public Storage {
 }  // namespace
 
 std::unique_ptr<Storage> map_handle(HANDLE file, size_t size) {
-  const HANDLE section = CreateFileMappingW(file, nullptr, PAGE_READONLY, 0, 0, nullptr);
+  HANDLE section = CreateFileMappingW(file, nullptr, PAGE_READONLY, 0, 0, nullptr);
   if (section == nullptr) return nullptr;
   void* const begin = MapViewOfFile(section, FILE_MAP_READ, 0, 0, size);
   CloseHandle(section);
