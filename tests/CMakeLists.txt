@@ -33,6 +33,7 @@ target_compile_definitions(pvanalyze_tests PRIVATE PVANALYZE_BINARY_DIR="${PROJE
 
 if(Catch2_FOUND AND Catch2_VERSION VERSION_LESS 3)
   target_sources(pvanalyze_tests PRIVATE catch2_main.cpp)
+  set_source_files_properties(catch2_main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_compile_definitions(pvanalyze_tests PRIVATE PVANALYZE_CATCH2_V2)
   target_link_libraries(pvanalyze_tests PRIVATE Catch2::Catch2)
 else()

@@ -18,7 +18,7 @@ BUILD = ROOT / "build"
 PVANALYZE = BUILD / "pvanalyze"
 COMMANDS = ["gcstats", "datas", "jitstats", "alloc", "exceptions", "events --list",
             "info", "cpustacks", "calltree", "timeline", "summary"]
-PATIENCE_SECONDS = 100
+PATIENCE_SECONDS = 60
 
 Command = list[str | Path]
 
@@ -116,7 +116,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", choices=all_parts, help="run this part; repeatable")
     parser.add_argument("--work", type=Path, default=ROOT / "build-bench", help="where the traces are kept")
-    parser.add_argument("--rounds", type=int, default=9, help="the peers get a third as many")
+    parser.add_argument("--rounds", type=int, default=7, help="the peers get a third as many")
     parser.add_argument("--original", type=Path, help="the C# pvanalyze, to be run with the peers")
     options = parser.parse_args()
     work = options.work.resolve()
