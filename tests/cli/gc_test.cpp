@@ -78,7 +78,8 @@ TEST_CASE("DATAS decisions come in words and with usable times", "[datas]") {
 }
 
 TEST_CASE("allocated bytes are within one percent of the runtime's counter", "[alloc]") {
-  const std::string name = GENERATE("alloc-tick-net10", "alloc-sampled-net10", "alloc-net10");
+  const std::string name = GENERATE("alloc-tick-net6", "alloc-tick-net8", "alloc-tick-net10",
+                                    "alloc-sampled-net10", "alloc-net10");
   const double truth = real(truth_of(name)["allocatedBytes"]);
   CHECK(real(json_of("alloc " + name)["totalBytes"]) == within_percent(truth, 1));
   CHECK(real(json_of("gcstats " + name)[0]["totalAllocatedMB"]) == within_percent(truth / 1e6, 1));
