@@ -1,5 +1,6 @@
 #!/bin/bash
 # Checks the format, the lint and the types of all source, tests included.
+# It needs the libraries that cmake/quickstart.sh installs.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Fuzzes every command under ASan and UBSan, on one core.
+# Fuzzes every command under ASan and UBSan, on one core. It needs the libraries that cmake/quickstart.sh installs.
 #
 #   tests/fuzz/run.sh [SECONDS]
 #

@@ -15,7 +15,7 @@ inline constexpr size_t block_bytes = size_t{64} << 20;
 inline constexpr size_t archive_nesting = 3;
 
 // Compressed input may grow to `expansion_allowance` bytes, or to `expansion_ratio` times its size if
-// that is more. Real traces shrink by a factor of 5 to 30.
+// that is more.
 inline constexpr uint64_t expansion_allowance = uint64_t{64} << 20;
 inline constexpr uint64_t expansion_ratio = 200;
 
