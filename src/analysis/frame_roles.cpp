@@ -91,7 +91,7 @@ bool is_listed(std::span<const std::string_view> list, std::string_view method) 
 FrameRoles roles_of(std::string_view frame_name) {
   const std::string_view method = FrameName(frame_name).method;
   FrameRoles roles;
-  roles.is_anonymous = frame_name == "?!?" || method.starts_with("dynamicClass.IL_STUB_");
+  roles.is_anonymous = frame_name == unnamed_frame || method.starts_with("dynamicClass.IL_STUB_");
   roles.is_poll =
       method.starts_with("System.Threading.Thread.") && method.find("PollGC") != std::string_view::npos;
   roles.is_interop = method.starts_with("Interop+");

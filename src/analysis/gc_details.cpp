@@ -73,8 +73,7 @@ bool is_induced(GcReason reason) {
 }
 
 GenerationRollup rollup_of(const GcSummary& summary, uint32_t generation) {
-  std::vector<const Gc*> gcs = summary.gcs;
-  std::erase_if(gcs, [generation](const Gc* gc) { return gc->generation != generation; });
+  const std::vector<const Gc*> gcs = summary.of_generation(generation);
   GenerationRollup rollup{pause_statistics(gcs)};
   for (const Gc* const gc : gcs) {
     if (gc->type == clr::GcType::background) ++rollup.background_count;

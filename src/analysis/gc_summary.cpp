@@ -59,6 +59,12 @@ void add_gc(GcSummary& summary, const Gc& gc) {
 
 }  // namespace
 
+std::vector<const Gc*> GcSummary::of_generation(uint32_t generation) const {
+  std::vector<const Gc*> chosen = gcs;
+  std::erase_if(chosen, [generation](const Gc* gc) { return gc->generation != generation; });
+  return chosen;
+}
+
 PauseStatistics pause_statistics(std::span<const Gc* const> gcs) {
   if (gcs.empty()) return {};
   std::vector<double> pauses;

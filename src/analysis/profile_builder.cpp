@@ -20,7 +20,7 @@ ProfileBuilder::ProfileBuilder(CodeMap& code, Unit unit, Machinery machinery, Pr
     : code_(code), machinery_(machinery), options_(std::move(options)), profile_(unit) {}
 
 std::optional<PathId> ProfileBuilder::path_of(CallSites& sites, const Origin& origin) {
-  if (options_.thread.value_or(origin.thread.thread) != origin.thread.thread) return std::nullopt;
+  if (!accepts_thread(origin.thread.thread)) return std::nullopt;
   const Origin key{options_.by_thread ? origin.thread : ThreadKey(), origin.site};
   if (const auto known = paths_.find(key); known != paths_.end()) return known->second;
   return paths_[key] = path_of(sites.methods(origin.site), origin.thread);
@@ -52,7 +52,7 @@ std::optional<PathId> ProfileBuilder::path_of(const std::vector<MethodId>& metho
 
 bool ProfileBuilder::accepts(CallSites& sites, const Origin& origin) {
   if (options_.focus) return path_of(sites, origin).has_value();
-  return options_.thread.value_or(origin.thread.thread) == origin.thread.thread;
+  return accepts_thread(origin.thread.thread);
 }
 
 void ProfileBuilder::add(CallSites& sites, const Origin& origin, const Weight& weight) {

@@ -19,7 +19,6 @@ Surveyor::Surveyor(Dispatcher& events, const TraceHeader& header)
 
 Survey Surveyor::finish(const PassReport& report) {
   Survey survey;
-  survey.duration_ms = report.duration_ms;
   survey.window_ms = window_.length_within(report.duration_ms);
   survey.event_count = census_.total();
   for (const Topic* const topic : topics::all) {

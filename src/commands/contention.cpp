@@ -79,14 +79,14 @@ void print_contention(TextWriter text, const ContentionReport& report) {
 class ContentionCommand final : public Command {
  public:
   Definition definition() const override {
-    return {.name = "contention",
-            .summary = "Waits for locks, by waiting method and by lock",
-            .description =
-                "Covers Monitor (the lock statement) and System.Threading.Lock. The runtime tells which lock "
-                "it was, "
-                "and which thread held it, since .NET 8. A wait belongs to the window in which it began.",
-            .examples = {"contention trace.nettrace", "contention trace.nettrace --top 5 --stacks"},
-            .topic = &topics::contention};
+    return {
+        .name = "contention",
+        .summary = "Waits for locks, by waiting method and by lock",
+        .description =
+            "Covers Monitor (the lock statement) and System.Threading.Lock. The runtime tells which lock it "
+            "was, and which thread held it, since .NET 8. A wait belongs to the window in which it began.",
+        .examples = {"contention trace.nettrace", "contention trace.nettrace --top 5 --stacks"},
+        .topic = &topics::contention};
   }
 
   void declare(Options& options) override {

@@ -115,13 +115,11 @@ class CpuStacksCommand final : public Command {
             .summary = "The methods that run, allocate, throw or wait most; flame graphs",
             .description =
                 "Exclusive is what a method took itself, and inclusive adds all that it called. CPU time is "
-                "the time "
-                "that managed threads were sampled as running; the time that they waited is left out, and "
-                "reported.\n"
+                "the time that managed threads were sampled as running; the time that they waited is left "
+                "out, and reported.\n"
                 "The speedscope format goes to TRACE.speedscope.json unless --output is given. The html "
-                "format is a "
-                "flame graph in one file. The folded format is for flamegraph.pl, and counts time in "
-                "microseconds.",
+                "format is a flame graph in one file. The folded format is for flamegraph.pl, and counts "
+                "time in microseconds.",
             .examples = {"cpustacks trace.nettrace --top 10",
                          "cpustacks trace.nettrace --group-by namespace --inclusive",
                          "cpustacks trace.nettrace --stack-source alloc --type String",

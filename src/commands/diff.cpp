@@ -78,10 +78,8 @@ class DiffCommand final : public Command {
   Definition definition() const override {
     std::string description =
         "A --fail-if condition is a metric, one of > >= < <=, and a limit. A limit with a sign is a change "
-        "from BASE "
-        "(+10%, +50ms, -5MB); one without is a level of NEW (50ms, 200MB, 3). If it holds, or if either "
-        "trace has no "
-        "events for the metric, the exit code is 3. The metrics:";
+        "from BASE (+10%, +50ms, -5MB); one without is a level of NEW (50ms, 200MB, 3). If it holds, or if "
+        "either trace has no events for the metric, the exit code is 3. The metrics:";
     for (const Metric& metric : all_metrics())
       description += fmt::format("\n  {:<18}{}", metric.name, metric.meaning);
     return {

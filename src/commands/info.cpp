@@ -71,14 +71,10 @@ TraceInfo gather_info(Trace& trace) {
 }
 
 Json info_json(const Trace& trace, const TraceInfo& info) {
-  const auto time_json = [](const std::optional<WallTime>& time) {
-    return time ? Json(time->iso_local()) : Json();
-  };
-  const auto process_json = [](const ProcessRow& row) {
-    return Json{{"processId", row.process.id},
-                {"name", row.process.name},
-                {"commandLine", or_null(row.process.command_line)},
-                {"cpuMs", rounded(row.cpu_ms, 2)}};
+  const auto row_json = [](const ProcessRow& row) {
+    Json json = process_json(row.process);
+    json["cpuMs"] = rounded(row.cpu_ms, 2);
+    return json;
   };
   const auto provider_json = [](const EventCount& row) {
     return Json{{"name", row.provider}, {"eventCount", row.count}};
@@ -91,8 +87,8 @@ Json info_json(const Trace& trace, const TraceInfo& info) {
   return {{"file", trace.path()},
           {"formatVersion", trace.header().format_version},
           {"durationMs", rounded(info.pass.duration_ms, 3)},
-          {"startTime", time_json(info.start)},
-          {"endTime", time_json(info.end)},
+          {"startTime", local_time_json(info.start)},
+          {"endTime", local_time_json(info.end)},
           {"eventCount", info.event_count},
           {"lostEvents", info.pass.damage.lost_events},
           {"pointerSize", trace.header().pointer_size},
@@ -101,7 +97,7 @@ Json info_json(const Trace& trace, const TraceInfo& info) {
           {"runtimeVersion", or_null(info.runtime_version)},
           {"os", or_null(info.os)},
           {"architecture", or_null(info.architecture)},
-          {"processes", array_of(info.processes, process_json)},
+          {"processes", array_of(info.processes, row_json)},
           {"providers", array_of(info.providers, provider_json)},
           {"analyses", array_of(info.analyses, analysis_json)},
           {"warnings", array_of(trace.warnings(), warning_json)}};

@@ -88,10 +88,6 @@ std::vector<Fact> headline_facts(const Survey& survey) {
 }
 
 Json summary_json(const Trace& trace, const Survey& survey, const std::vector<Finding>& findings) {
-  const auto process_json = [](const Process& process) {
-    return Json{
-        {"processId", process.id}, {"name", process.name}, {"commandLine", or_null(process.command_line)}};
-  };
   const auto finding_json = [](const Finding& finding) {
     return Json{{"code", finding.code},
                 {"title", finding.title},
@@ -180,8 +176,7 @@ class SummaryCommand final : public Command {
         .summary = "Start here: the headline figures, and what stands out",
         .description =
             "Lists findings by weight, each with its evidence and the next command to run. The html format "
-            "is "
-            "one page with the same, charts of the GC, and flame graphs.",
+            "is one page with the same, charts of the GC, and flame graphs.",
         .examples = {"summary trace.nettrace", "summary trace.nettrace --format html --output report.html"},
         .topic = &topics::everything,
         .formats = {Format::text, Format::json, Format::html}};

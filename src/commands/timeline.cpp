@@ -102,7 +102,9 @@ void print_timeline(TextWriter text, const TimelineReport& report) {
   const size_t bar_width = std::clamp<size_t>(lane_room, 12, 20) - 10;
   std::vector<Column> columns{{"Start ms", 10}};
   if (has_gc) columns.push_back({"GCs", 5});
+  std::array<double, lane_views.size()> peaks{};
   for (const Lane lane : report.lanes) {
+    peaks.at(index_of(lane)) = report.peak(lane);
     const std::string title(lane_views.at(index_of(lane)).title);
     columns.insert(columns.end(), {{title, std::max<size_t>(title.size(), 7)}, {"", bar_width, Align::left}});
   }
@@ -117,7 +119,7 @@ void print_timeline(TextWriter text, const TimelineReport& report) {
     for (const Lane lane : report.lanes) {
       const LaneView& view = lane_views.at(index_of(lane));
       cells.push_back(fixed(view.height(bucket), view.decimals));
-      cells.push_back(bar(percent_of(view.height(bucket), report.peak(lane)) / 100, bar_width));
+      cells.push_back(bar(percent_of(view.height(bucket), peaks.at(index_of(lane))) / 100, bar_width));
     }
     if (bucket.top_method) cells.push_back(frame_text(*bucket.top_method, table.last_column_room()));
     table.row(cells);
@@ -158,9 +160,11 @@ class TimelineCommand final : public Command {
     trace.read(events);
     report.buckets = timeline.buckets();
     if (timeline.code() != nullptr) trace.check_names(*timeline.code());
+    std::vector<const Topic*> empty_topics;
     for (const Lane lane : lanes_) {
-      if (report.is_empty(lane)) trace.explain_empty(*lane_views.at(index_of(lane)).topic);
+      if (report.is_empty(lane)) empty_topics.push_back(lane_views.at(index_of(lane)).topic);
     }
+    trace.explain_empty(empty_topics);
     if (session.format() == Format::json) return session.print(timeline_json(report));
     print_timeline(session.text(), report);
   }

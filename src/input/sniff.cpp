@@ -85,8 +85,7 @@ std::string_view what_it_is(std::string_view start) {
   const bool is_json = trim(start).starts_with('{') || trim(start).starts_with('[');
   if (is_json && (holds(start, "speedscope") || holds(start, "\"activeProfileIndex\""))) {
     return "it is a SpeedScope JSON export; open it at https://www.speedscope.app, or give the .nettrace "
-           "file "
-           "that it was made from";
+           "file that it was made from";
   }
   return is_json ? "it is JSON text, not a trace; give the .nettrace file that 'dotnet-trace collect' wrote"
                  : "it is plain text, not a trace; give the .nettrace file that 'dotnet-trace collect' wrote";

@@ -81,8 +81,7 @@ class ZipArchive {
     if (unzCloseCurrentFile(zip_.get()) == UNZ_CRCERROR) {
       throw InputError(
           fmt::format("the checksum of '{}' in this zip file is wrong; get a new copy, or to use it anyway "
-                      "pipe it through "
-                      "'unzip -p'",
+                      "pipe it through 'unzip -p'",
                       entry.name));
     }
     return content;

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <deque>
 
 #include "pvanalyze/analysis/code_map.h"
 #include "pvanalyze/analysis/event_census.h"
@@ -57,15 +58,14 @@ double Trace::duration_ms() {
 }
 
 // A process's name comes at the end of the trace, so choosing by it takes a pass of its own.
-const std::set<ProcessId>& Trace::chosen_processes() {
-  if (chosen_processes_) return *chosen_processes_;
+std::set<ProcessId> Trace::chosen_processes() {
   Dispatcher events;
   const ProcessTable processes(events);
   const EventCensus census(events);
   consult(events);
 
   constexpr size_t most_listed = 10;
-  std::set<ProcessId>& chosen = chosen_processes_.emplace();
+  std::set<ProcessId> chosen;
   std::vector<std::string> listed;
   for (const ProcessId id : census.processes()) {
     const Process process = processes[id];
@@ -85,25 +85,30 @@ void Trace::check_names(const CodeMap& code) {
   if (!code.misses_rundown()) return;
   warn("unnamedFrames",
        "some frames have no names, because the trace has no rundown; end a recording with Enter or Ctrl+C, "
-       "while "
-       "the process still runs");
+       "while the process still runs");
 }
 
-void Trace::explain_empty(const Topic& topic, bool is_filtered) {
-  if (is_filtered || !settings_.window.is_whole() || !settings_.process.empty()) {
-    Dispatcher events;
-    const EventCensus census(events, topic.is_about);
-    const double duration_ms = consult(events).duration_ms;
+void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filtered) {
+  Dispatcher events;
+  std::deque<EventCensus> censuses;
+  for (const Topic* const topic : topics) censuses.emplace_back(events, topic->is_about);
+  // Without a filter the result's own pass has seen the whole trace, and the censuses are right at zero.
+  const bool is_narrowed = is_filtered || !settings_.window.is_whole() || !settings_.process.empty();
+  const double duration_ms = is_narrowed && !topics.empty() ? consult(events).duration_ms : 0;
+  for (size_t i = 0; i < topics.size(); ++i) {
+    const Topic& topic = *topics[i];
+    const EventCensus& census = censuses[i];
     if (census.total() > 0) {
-      return messages_.hint(fmt::format(
+      messages_.hint(fmt::format(
           "none in this window or filter; the whole trace (0 to {:.1f} ms) has {}, from {:.1f} ms on",
           duration_ms, counted(census.total(), topic.event_noun), census.first_ms()));
+      continue;
     }
+    messages_.hint(fmt::format("no {}s found: they were not recorded, or there were none. To record them:",
+                               topic.event_noun),
+                   topic.recording_command());
+    if (!topic.remark.empty()) messages_.say(fmt::format("  {}", topic.remark));
   }
-  messages_.hint(fmt::format("no {}s found: they were not recorded, or there were none. To record them:",
-                             topic.event_noun),
-                 topic.recording_command());
-  if (!topic.remark.empty()) messages_.say(fmt::format("  {}", topic.remark));
 }
 
 void Trace::report(const Damage& damage) {

@@ -33,6 +33,7 @@ struct GcSummary {
   std::optional<uint32_t> min_heap_count;
   std::optional<uint32_t> max_heap_count;
 
+  std::vector<const Gc*> of_generation(uint32_t generation) const;
   double pause_percent() const { return percent_of(pauses.total_ms, window_ms); }
 };
 

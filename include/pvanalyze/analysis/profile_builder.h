@@ -54,6 +54,7 @@ class ProfileBuilder {
     bool is_focus = false;
   };
 
+  bool accepts_thread(ThreadId thread) const { return options_.thread.value_or(thread) == thread; }
   const Treatment& treatment_of(MethodId method);
   FrameId frame_for(std::string_view name);
 

@@ -19,7 +19,6 @@ namespace pvanalyze {
 // Covers the window, and all selected processes together. A part is empty if the trace has no events for it.
 // Pointers and views are into the Surveyor.
 struct Survey {
-  double duration_ms = 0;  // of the whole trace
   double window_ms = 0;
   uint64_t event_count = 0;
   std::vector<const Topic*> recorded;

@@ -46,10 +46,14 @@ class Trace {
   void check_names(const CodeMap& code);
 
   // Says why there is no result. `is_filtered` tells of the command's own filters.
-  void explain_empty(const Topic& topic, bool is_filtered = false);
+  void explain_empty(const Topic& topic, bool is_filtered = false) {
+    explain_empty(std::vector{&topic}, is_filtered);
+  }
+  // The same for several, which then share the pass that it may take.
+  void explain_empty(const std::vector<const Topic*>& topics, bool is_filtered = false);
 
  private:
-  const std::set<ProcessId>& chosen_processes();
+  std::set<ProcessId> chosen_processes();
   void report(const Damage& damage);
   void warn(std::string_view code, std::string message);
   [[noreturn]] void refuse(const InputError& cause) const;
@@ -59,7 +63,6 @@ class Trace {
   Messages& messages_;
   Progress& progress_;
   std::unique_ptr<EventSource> source_;
-  std::optional<std::set<ProcessId>> chosen_processes_;
   std::vector<Warning> warnings_;
 };
 

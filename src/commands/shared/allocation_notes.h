@@ -15,8 +15,7 @@ inline void note_old_ticks(const std::vector<AllocationRow>& rows, Messages& mes
     return;
   messages.note(
       "allocation ticks from before .NET 6 give no object sizes, so counts are n/a; their byte totals are "
-      "not "
-      "reliable, and can be several times too high");
+      "not reliable, and can be several times too high");
 }
 
 }  // namespace pvanalyze

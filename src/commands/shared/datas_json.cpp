@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "pvanalyze/render/units.h"
+#include "rows.h"
 
 namespace pvanalyze {
 namespace {
@@ -59,8 +60,7 @@ Json gen2_tuning_keys(const Gen2TuningEvent& tuning) {
 template <class Event>
 Json datas_list(const std::vector<Event>& events, const Clock& clock, Json (*keys_of)(const Event&)) {
   return array_of(events, [&](const Event& event) {
-    const std::optional<WallTime> time = clock.to_wall_time(event.ticks);
-    Json json{{"timeStamp", time ? Json(time->iso_local()) : Json()}, {"version", event.version}};
+    Json json{{"timeStamp", local_time_json(clock.to_wall_time(event.ticks))}, {"version", event.version}};
     json.update(keys_of(event));
     json["timeMs"] = event.time_ms_rounded_down();
     return json;

@@ -25,12 +25,6 @@ std::vector<Space> generation_spaces(const GcSummary& summary) {
   return spaces;
 }
 
-std::vector<const Gc*> gen2s_of(const GcSummary& summary) {
-  std::vector<const Gc*> gcs = summary.gcs;
-  std::erase_if(gcs, [](const Gc* gc) { return gc->generation != 2; });
-  return gcs;
-}
-
 std::optional<double> mb_per_second(const GcSummary& summary) {
   if (!summary.allocated || summary.window_ms <= 0) return std::nullopt;
   return *summary.allocated / bytes_per_mb / (summary.window_ms / 1000);
@@ -166,7 +160,7 @@ Json gc_detail_keys(const GcSummary& summary) {
           {"collections", rollups},
           {"generations", array_of(generation_spaces(summary), generation_json)},
           {"heaps", array_of(summary.log->heaps, heap_json)},
-          {"gen2Causes", array_of(gen2s_of(summary), gen2_json)}};
+          {"gen2Causes", array_of(summary.of_generation(2), gen2_json)}};
 }
 
 Json gc_detail_keys(const Gc& gc) {
@@ -197,7 +191,7 @@ void print_gc_details(TextWriter& text, const GcSummary& summary, const Process&
   for (const HeapHistory& heap : summary.log->heaps)
     heaps.push_back({std::to_string(heap.index), occupancy_of(heap)});
   print_spaces(text, "Heap", heaps);
-  print_gen2s(text, gen2s_of(summary));
+  print_gen2s(text, summary.of_generation(2));
 }
 
 }  // namespace pvanalyze

@@ -12,6 +12,14 @@ Json process_keys(const Process& process) {
   return {{"processId", process.id}, {"processName", process.name}};
 }
 
+Json process_json(const Process& process) {
+  return {{"processId", process.id}, {"name", process.name}, {"commandLine", or_null(process.command_line)}};
+}
+
+Json local_time_json(const std::optional<WallTime>& time) {
+  return time ? Json(time->iso_local()) : Json();
+}
+
 std::string type_name(const Gc& gc) {
   return clr::enum_name("GCType", index_of(gc.type));
 }

@@ -25,6 +25,11 @@ std::string title_for(std::string_view subject, const Process& process);
 // `processId` and `processName`, for more keys to follow.
 Json process_keys(const Process& process);
 
+// A process as an object of its own, with its command line.
+Json process_json(const Process& process);
+// ISO 8601 in the local zone, or null.
+Json local_time_json(const std::optional<WallTime>& time);
+
 std::string type_name(const Gc& gc);
 std::string reason_name(const Gc& gc);
 
