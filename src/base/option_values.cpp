@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <utility>
 
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
@@ -15,6 +17,34 @@ namespace {
 
 [[noreturn]] void refuse_value(std::string_view option, std::string_view takes, std::string_view text) {
   throw UsageError(fmt::format("{} takes {}, not '{}'", option, takes, text));
+}
+
+// dotnet-trace's [days:]hours:minutes:seconds.
+std::optional<double> clock_time_ms(std::string_view text) {
+  const std::vector<std::string_view> parts = split(text, ':');
+  if (parts.size() != 3 && parts.size() != 4) return std::nullopt;
+  constexpr std::array<double, 4> unit_ms = {86'400'000, 3'600'000, 60'000, 1000};
+  double sum = 0;
+  for (size_t index = 0; index < parts.size(); ++index) {
+    std::string_view rest = parts[index];
+    const std::optional<double> number = take_number(rest);
+    if (!number || !rest.empty()) return std::nullopt;
+    sum += *number * unit_ms.at(unit_ms.size() - parts.size() + index);
+  }
+  return sum;
+}
+
+std::optional<double> time_with_unit_ms(std::string_view text) {
+  const std::optional<double> number = take_number(text);
+  if (!number) return std::nullopt;
+  const std::string_view given = trim(text);
+  if (equals_ignoring_case(given, "us")) return *number / 1000;
+  constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
+      {{"", 1}, {"ms", 1}, {"s", 1000}, {"m", 60'000}, {"min", 60'000}, {"h", 3'600'000}});
+  for (const auto& [unit, unit_ms] : units) {
+    if (equals_ignoring_case(given, unit)) return *number * unit_ms;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -40,13 +70,11 @@ uint64_t parse_count(std::string_view option, std::string_view text) {
 }
 
 double parse_time_ms(std::string_view option, std::string_view text) {
-  std::string_view unit = text;
-  if (const std::optional<double> number = take_number(unit)) {
-    if (unit.empty() || equals_ignoring_case(unit, "ms")) return *number;
-    if (equals_ignoring_case(unit, "s") && std::isfinite(*number * 1000)) return *number * 1000;
-    if (equals_ignoring_case(unit, "us")) return *number / 1000;
-  }
-  refuse_value(option, "a time of 0 or more, in milliseconds or with a unit (1500, 1.5s, 200ms)", text);
+  const bool is_clock_time = text.find(':') != std::string_view::npos;
+  const std::optional<double> ms = is_clock_time ? clock_time_ms(text) : time_with_unit_ms(text);
+  if (!ms || !std::isfinite(*ms))
+    refuse_value(option, "a time of 0 or more, in milliseconds or as in 1.5s, 200ms, 5m or 00:00:30", text);
+  return *ms;
 }
 
 size_t parse_choice(std::string_view option, std::string_view text, const std::vector<std::string>& choices) {

@@ -11,6 +11,11 @@ bool asks_for_help(std::string_view argument) {
   return argument == "--help" || argument == "-h" || argument == "-?";
 }
 
+bool looks_like_trace(std::string_view word) {
+  const auto has = [word](std::string_view ending) { return word.find(ending) != std::string_view::npos; };
+  return has(".nettrace") || has(".netperf") || has(".etl") || has(".diagsession");
+}
+
 std::unique_ptr<Invocation> find_command(std::string_view name) {
   for (std::unique_ptr<Command>& command : all_commands()) {
     const Definition definition = command->definition();
@@ -22,7 +27,7 @@ std::unique_ptr<Invocation> find_command(std::string_view name) {
 
 std::unique_ptr<Invocation> require_command(const std::string& name) {
   if (std::unique_ptr<Invocation> invocation = find_command(name)) return invocation;
-  if (name.find(".nettrace") != std::string::npos) {
+  if (looks_like_trace(name)) {
     throw UsageError(
         fmt::format("a command comes before the trace, as in: pvanalyze summary {}", shell_quoted(name)));
   }

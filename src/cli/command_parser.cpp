@@ -3,10 +3,12 @@
 #include "command_parser.h"
 
 #include <CLI/CLI.hpp>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
 
+#include "option_aliases.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
 
@@ -17,6 +19,11 @@ namespace {
   const bool has_sign = word.ends_with('=') || word.ends_with(':');
   if (has_sign) word.remove_suffix(1);
   throw UsageError(fmt::format("{} needs a value{}", word, has_sign ? " after its =" : ""));
+}
+
+bool is_name_of(const Option& option, std::string_view word) {
+  const std::vector<std::string> names = names_of(option);
+  return std::find(names.begin(), names.end(), word) != names.end();
 }
 
 class CommandParser {
@@ -35,12 +42,12 @@ class CommandParser {
     try {
       app_.parse(unread_);
     } catch (const CLI::ArgumentMismatch&) {
-      sort_unknown_words();
+      take_unknown_words();
       refuse_missing_value(words_.back());  // Options take one value, so only the last word can lack one.
     } catch (const CLI::ParseError& error) {
       throw UsageError(error.what());
     }
-    sort_unknown_words();
+    take_unknown_words();
     if (app_.count("--help") > 0) return Action::show_help;
     take_program();
     refuse_leftovers();
@@ -52,20 +59,21 @@ class CommandParser {
 
  private:
   void declare(const Option& option) {
-    std::string names = option.name;
-    for (const std::string& name : option.other_names) names += ',' + name;
+    const std::string names = fmt::format("{}", fmt::join(names_of(option), ","));
     CLI::Option* const added = option.is_flag() ? app_.add_flag(names) : app_.add_option(names);
-    added->trigger_on_parse()->each([this, &option](const std::string& value) { meet(option, value); });
+    added->trigger_on_parse()->each(
+        [this, &option](const std::string& value) { take_option(option, value); });
   }
 
   // CLI11 has just taken the option's words from `unread_`.
-  void meet(const Option& option, std::string value) {
-    sort_unknown_words();
+  void take_option(const Option& option, std::string value) {
+    take_unknown_words();
     const size_t last = words_.size() - unread_.size() - 1;
     // After "--top=" CLI11 takes the next word, which would hide an empty shell variable.
     const std::string& name_word = words_[!option.is_flag() && words_[last] == value ? last - 1 : last];
-    if (name_word == option.name + '=') refuse_missing_value(name_word);
-    // The original's parser takes "true" or "false" as a word after a flag.
+    if (name_word.ends_with('=') && is_name_of(option, name_word.substr(0, name_word.size() - 1)))
+      refuse_missing_value(name_word);
+    // .NET's command-line parser takes "true" or "false" as a word after a flag, so scripts may have them.
     if (option.is_flag() && name_word == option.name && !unread_.empty() &&
         (equals_ignoring_case(unread_.back(), "true") || equals_ignoring_case(unread_.back(), "false"))) {
       value = unread_.back();
@@ -74,22 +82,24 @@ class CommandParser {
     values_[&option].push_back(std::move(value));
   }
 
-  // The original's parser also takes "--top:5", which CLI11 sets aside as unknown.
-  void sort_unknown_words() {
+  // Goes through the words that CLI11 has newly set aside. Those like "--top:5" are options, as they are
+  // to .NET's command-line parser, and the rest are leftovers.
+  void take_unknown_words() {
     const std::vector<Option>& options = invocation_.options();
     const std::vector<std::string> unknown = app_.remaining();
-    for (; sorted_count_ < unknown.size(); ++sorted_count_) {
-      const std::string& word = unknown[sorted_count_];
+    for (; unknown_words_taken_ < unknown.size(); ++unknown_words_taken_) {
+      const std::string& word = unknown[unknown_words_taken_];
       is_past_options_ = is_past_options_ || word == "--";
-      const auto option = std::find_if(options.begin(), options.end(), [&word](const Option& one) {
-        return word.starts_with(one.name + ':');
+      const size_t colon = word.find(':');
+      const auto option = std::find_if(options.begin(), options.end(), [&](const Option& one) {
+        return colon != std::string::npos && is_name_of(one, word.substr(0, colon));
       });
       if (is_past_options_ || option == options.end()) {
         leftovers_.push_back(word);
         continue;
       }
-      if (word.size() == option->name.size() + 1) refuse_missing_value(word);
-      values_[&*option].push_back(word.substr(option->name.size() + 1));
+      if (colon + 1 == word.size()) refuse_missing_value(word);
+      values_[&*option].push_back(word.substr(colon + 1));
     }
   }
 
@@ -101,8 +111,8 @@ class CommandParser {
   }
 
   void refuse_leftovers() const {
-    std::vector<std::string> known{"--help"};
-    for (const Option& option : invocation_.options()) known.push_back(option.name);
+    std::vector<std::string> known = names_of(invocation_.options());
+    std::erase_if(known, [](const std::string& name) { return !name.starts_with("--"); });
     for (const std::string& word : leftovers_) {
       if (!word.starts_with('-') || word == "-" || word == "--") continue;
       const std::string name = word.substr(0, word.find('='));
@@ -143,7 +153,7 @@ class CommandParser {
   CLI::App app_;
   std::map<const Option*, std::vector<std::string>> values_;
   std::vector<std::string> leftovers_;
-  size_t sorted_count_ = 0;
+  size_t unknown_words_taken_ = 0;
   bool is_past_options_ = false;
 };
 

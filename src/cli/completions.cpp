@@ -2,7 +2,10 @@
 
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "invocation.h"
+#include "option_aliases.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze::cli {
@@ -20,13 +23,8 @@ std::vector<std::string> command_names(const Invocations& commands) {
   return names;
 }
 
-std::vector<std::string> option_names(const Invocation& command) {
-  std::vector<std::string> names{"--help"};
-  for (const Option& option : command.options()) {
-    names.push_back(option.name);
-    names.insert(names.end(), option.other_names.begin(), option.other_names.end());
-  }
-  return names;
+bool completes_as_path(const Option& option) {
+  return option.value_name == "FILE" || option.value_name == "DIR";
 }
 
 // Where the function offers nothing, bash falls back to file names.
@@ -45,7 +43,7 @@ void write_bash(Output& out, const Invocations& commands) {
         if (!option.choices.empty())
           out.print("      '{} {} '*) offers='{}' ;;\n", name, option.name, spaced(option.choices));
       }
-      out.print("      '{} '*' -'*) offers='{}' ;;\n", name, spaced(option_names(*command)));
+      out.print("      '{} '*' -'*) offers='{}' ;;\n", name, spaced(names_of(command->options())));
       const std::vector<std::string>& operands = command->definition().operand_choices;
       if (!operands.empty()) out.print("      '{} '*) offers='{}' ;;\n", name, spaced(operands));
     }
@@ -61,12 +59,13 @@ complete -o default -F _pvanalyze pvanalyze
 )sh");
 }
 
-std::string zsh_option(const Option& option) {
+std::string zsh_option(const std::string& name, const Option& option) {
   const std::string described = fmt::format("[{}]", option.help);
-  if (option.is_flag()) return option.name + described;
-  const std::string action = option.choices.empty() ? std::string(option.takes_path() ? "_files" : " ")
+  if (option.is_flag()) return name + described;
+  const std::string action = option.choices.empty() ? std::string(completes_as_path(option) ? "_files" : " ")
                                                     : "(" + spaced(option.choices) + ")";
-  return fmt::format("*{}={}:{}:{}", option.name, described, option.value_name, action);
+  return fmt::format("*{}{}{}:{}:{}", name, name.starts_with("--") ? "=" : "+", described, option.value_name,
+                     action);
 }
 
 void write_zsh(Output& out, const Invocations& commands) {
@@ -80,8 +79,10 @@ void write_zsh(Output& out, const Invocations& commands) {
       "$words[1] in\n");
   for (const auto& command : commands) {
     out.print("    {})\n      _arguments '--help[Show help]' \\\n", fmt::join(command->names(), "|"));
-    for (const Option& option : command->options())
-      out.print("        {} \\\n", shell_quoted(zsh_option(option)));
+    for (const Option& option : command->options()) {
+      for (const std::string& name : names_of(option))
+        out.print("        {} \\\n", shell_quoted(zsh_option(name, option)));
+    }
     const std::vector<std::string>& operands = command->definition().operand_choices;
     out.print("        '*:operand:{}' ;;\n", operands.empty() ? "_files" : "(" + spaced(operands) + ")");
   }
@@ -103,8 +104,11 @@ void write_fish(Output& out, const Invocations& commands) {
     if (!definition.operand_choices.empty())
       out.print("{} -f -a '{}'\n", start, spaced(definition.operand_choices));
     for (const Option& option : command->options()) {
-      out.print("{} -l {} -d {}", start, option.name.substr(2), shell_quoted(option.help));
-      if (!option.is_flag()) out.write(option.takes_path() ? " -r" : " -x");
+      out.write(start);
+      for (const std::string& name : names_of(option))
+        out.write(name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1));
+      out.print(" -d {}", shell_quoted(option.help));
+      if (!option.is_flag()) out.write(completes_as_path(option) ? " -r" : " -x");
       if (!option.choices.empty()) out.print(" -a '{}'", spaced(option.choices));
       out.write('\n');
     }
@@ -121,7 +125,7 @@ void write_powershell(Output& out, const Invocations& commands) {
             spaced(command_names(commands)));
   for (const auto& command : commands) {
     for (const std::string& name : command->names()) {
-      out.print("    '{} -' = '{}'\n", name, spaced(option_names(*command)));
+      out.print("    '{} -' = '{}'\n", name, spaced(names_of(command->options())));
       const std::vector<std::string>& operands = command->definition().operand_choices;
       if (!operands.empty()) out.print("    '{0} {0}' = '{1}'\n", name, spaced(operands));
       for (const Option& option : command->options()) {

@@ -35,12 +35,13 @@ std::string option_syntax(const Option& option) {
 std::string option_description(const Option& option) {
   std::string description = option.help;
   if (!option.choices.empty()) description += fmt::format(": {}", fmt::join(option.choices, ", "));
-  if (!option.default_text.empty()) description += fmt::format(" (default {})", option.default_text);
-  if (option.is_repeatable) description += " (repeatable)";
+  std::vector<std::string> remarks;
+  if (option.is_required) remarks.emplace_back("required");
+  if (!option.default_text.empty()) remarks.push_back("default " + option.default_text);
+  if (option.is_repeatable) remarks.emplace_back("repeatable");
   if (!option.other_names.empty())
-    description += fmt::format(" (also: {})", fmt::join(option.other_names, ", "));
-  if (option.is_required) description += " (required)";
-  return description;
+    remarks.push_back(fmt::format("also {}", fmt::join(option.other_names, ", ")));
+  return remarks.empty() ? description : fmt::format("{} ({})", description, fmt::join(remarks, "; "));
 }
 
 void print_program_help(TextWriter& text) {
@@ -54,13 +55,14 @@ void print_program_help(TextWriter& text) {
   for (const CommandGroup& group : command_groups()) {
     text.strong(fmt::format(" {}", group.question));
     for (const Definition& definition : group.commands) {
-      const std::string alias = definition.alias.empty() ? "" : fmt::format(" (also: {})", definition.alias);
+      const std::string alias = definition.alias.empty() ? "" : fmt::format(" (also {})", definition.alias);
       text.paragraph(fmt::format("{}{}", definition.summary, alias),
                      fmt::format("  {:<13}", definition.name));
     }
   }
   begin_section(text, "Input and output:");
   text.paragraph(fmt::format("{} Every analysis takes --format json.", about_input), "  ");
+  text.paragraph(about_values, "  ");
   begin_section(text, "Exit codes:");
   text.paragraph(about_exit_codes, "  ");
   begin_section(text, "Example:");
@@ -81,9 +83,8 @@ void print_command_help(TextWriter& text, const Invocation& invocation) {
     text.blank();
     text.paragraph(paragraph);
   }
-  const std::span<const Option> options = invocation.options();
-  print_options(text, "Options:", options.first(invocation.own_option_count()));
-  print_options(text, "Shared options:", options.subspan(invocation.own_option_count()));
+  print_options(text, "Options:", invocation.own_options());
+  print_options(text, "Shared options:", invocation.shared_options());
   begin_section(text, "Examples:");
   for (const std::string_view example : definition.examples) text.line("  pvanalyze {}", example);
   if (definition.opens_traces) print_recording(text, "To record a trace for it:", *definition.topic);

@@ -5,6 +5,7 @@
 
 #include "completions.h"
 #include "man_page.h"
+#include "option_aliases.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze::cli {
@@ -13,14 +14,17 @@ Invocation::Invocation(std::unique_ptr<Command> command)
     : command_(std::move(command)), definition_(command_->definition()) {
   command_->declare(options_);
   own_option_count_ = options_.all().size();
-  declare_shared();
-  const std::set<std::string> only_of_form{"--format", "--output",  "--table", "--compact",
-                                           "--strict", "--threads", "--wide"};
+  declare_output_options();
+  if (definition_.opens_traces) declare_trace_options();
+  add_aliases(options_.all());
+  const std::set<std::string> leave_content_alone{"--format", "--output",  "--table", "--compact",
+                                                  "--strict", "--threads", "--wide"};
   for (Option& option : options_.all()) {
-    if (!only_of_form.contains(option.name)) record_when_given(option);
+    if (!leave_content_alone.contains(option.name)) record_when_given(option);
   }
 }
 
+// Pages and exports say which options shaped them.
 void Invocation::record_when_given(Option& option) {
   option.set = [this, set = option.set, name = option.name,
                 is_flag = option.is_flag()](const std::string& text) {
@@ -33,7 +37,7 @@ void Invocation::record_when_given(Option& option) {
   };
 }
 
-void Invocation::declare_shared() {
+void Invocation::declare_output_options() {
   Choices<Format> formats;
   for (const Format format : definition_.formats) formats.emplace_back(info_of(format).name, format);
   if (!definition_.tables.empty()) formats.emplace_back(info_of(Format::csv).name, Format::csv);
@@ -52,19 +56,29 @@ void Invocation::declare_shared() {
   const auto is_output = [](const Option& option) { return option.name == "--output"; };
   if (std::none_of(options_.all().begin(), options_.all().end(), is_output))
     options_.text("--output", "FILE", settings_.output, "Write the result to this file, whole or not at all");
-  if (!definition_.opens_traces) return;
+}
 
+void Invocation::declare_trace_options() {
   if (definition_.takes_window) {
     options_.time("--from", settings_.window.from_ms,
                   "Start of the window: milliseconds into the trace, or as in 1.5s");
-    options_.time("--to", settings_.window.to_ms, "End of the window");
+    options_.time("--to", settings_.window.to_ms, "End of the window, in the same form");
   }
   options_.text("--process", "TEXT", settings_.process,
                 "Only the processes with this PID, or this in their name or command line");
   options_.flag("--strict", settings_.strict, "Exit with 3 if there is a warning");
-  options_.flag("--wide", settings_.wide, "Cut no text to its column");
+  options_.flag("--wide", settings_.wide, "Show full names and all text, however wide");
   options_.text("--entry", "NAME", settings_.entry, "Which trace of a zip file to read, by name or number");
-  options_.count("--threads", settings_.threads, "Decode on N threads instead of one for each core");
+  options_.count("--threads", settings_.threads, "Read the trace on N threads; the result is the same");
+}
+
+std::vector<const Option*> Invocation::particular_options() const {
+  std::vector<const Option*> particular;
+  for (const Option& option : own_options()) particular.push_back(&option);
+  for (const Option& option : shared_options()) {
+    if (!option.choices.empty()) particular.push_back(&option);
+  }
+  return particular;
 }
 
 std::vector<std::string> Invocation::names() const {
@@ -94,6 +108,17 @@ Invocations all_invocations() {
   for (std::unique_ptr<Command>& command : all_commands())
     invocations.push_back(std::make_unique<Invocation>(std::move(command)));
   return invocations;
+}
+
+std::vector<const Option*> common_options(const Invocations& invocations) {
+  std::vector<const Option*> common;
+  std::set<std::string> seen;
+  for (const std::unique_ptr<Invocation>& invocation : invocations) {
+    for (const Option& option : invocation->shared_options()) {
+      if (option.choices.empty() && seen.insert(option.name).second) common.push_back(&option);
+    }
+  }
+  return common;
 }
 
 }  // namespace pvanalyze::cli

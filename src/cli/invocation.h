@@ -2,6 +2,8 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "pvanalyze/commands/framework/command.h"
@@ -23,8 +25,11 @@ class Invocation {
   // Where the words after `--` go. Null unless the command can start a program.
   std::vector<std::string>* program() const { return options_.program(); }
 
-  // The first so many options are the command's own.
-  size_t own_option_count() const { return own_option_count_; }
+  std::span<const Option> own_options() const { return std::span(options()).first(own_option_count_); }
+  std::span<const Option> shared_options() const { return std::span(options()).subspan(own_option_count_); }
+
+  // Its own, and the shared ones whose choices differ from command to command.
+  std::vector<const Option*> particular_options() const;
 
   // Its name, and its alias if it has one.
   std::vector<std::string> names() const;
@@ -33,7 +38,8 @@ class Invocation {
   std::string usage() const;
 
  private:
-  void declare_shared();
+  void declare_output_options();
+  void declare_trace_options();
   void record_when_given(Option& option);
 
   std::unique_ptr<Command> command_;
@@ -48,5 +54,8 @@ using Invocations = std::vector<std::unique_ptr<Invocation>>;
 // Every command, with those that describe the program itself at the end.
 Commands all_commands();
 Invocations all_invocations();
+
+// The shared options that are the same wherever they are taken, each once.
+std::vector<const Option*> common_options(const Invocations& invocations);
 
 }  // namespace pvanalyze::cli

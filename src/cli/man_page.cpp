@@ -1,6 +1,7 @@
 #include "man_page.h"
 
 #include "help.h"
+#include "option_reference.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze::cli {
@@ -36,10 +37,7 @@ void write_man_section(Output& out, const Invocation& invocation) {
   for (const std::string_view paragraph : split(definition.description, '\n')) {
     out.print("{}\n{}\n", paragraph.starts_with(' ') ? ".br" : ".PP", roff(paragraph));
   }
-  for (size_t index = 0; index < invocation.options().size(); ++index) {
-    const Option& option = invocation.options()[index];
-    if (index < invocation.own_option_count() || option.name == "--format") write_man_option(out, option);
-  }
+  for (const Option* const option : invocation.particular_options()) write_man_option(out, *option);
   out.write(".PP\nExamples:\n");
   for (const std::string_view example : definition.examples)
     write_man_command_line(out, fmt::format("pvanalyze {}", example));
@@ -47,6 +45,26 @@ void write_man_section(Output& out, const Invocation& invocation) {
   out.write(".PP\nTo record a trace for it:\n");
   for (const std::string& line : definition.topic->recording_commands()) write_man_command_line(out, line);
   if (!definition.topic->remark.empty()) out.print(".PP\n{}\n", roff(definition.topic->remark));
+}
+
+void write_man_page(Output& out, const Invocations& invocations) {
+  out.print(".TH PVANALYZE 1 \"\" \"pvanalyze {}\" \"User Commands\"\n.nh\n.ad l\n", PVANALYZE_VERSION);
+  out.print(".SH NAME\npvanalyze \\- {}\n", roff(program_summary));
+  out.write(".SH SYNOPSIS\n.B pvanalyze\n.I COMMAND TRACE\n.RI [ options ]\n");
+  out.print(".SH DESCRIPTION\n{}\n.PP\nTo record a trace that serves most commands:\n", roff(about_input));
+  for (const std::string& line : topics::everything.recording_commands()) write_man_command_line(out, line);
+
+  out.print(".SH SHARED OPTIONS\nA command takes these wherever they can mean something.\n{}\n",
+            roff(about_values));
+  for (const Option* const option : common_options(invocations)) write_man_option(out, *option);
+  out.write(".SH COMMANDS\n");
+  for (const std::unique_ptr<Invocation>& invocation : invocations) write_man_section(out, *invocation);
+  out.print(".SH EXIT STATUS\n{}\n", roff(about_exit_codes));
+  out.write(
+      ".SH ENVIRONMENT\n.TP\n.B NO_COLOR\nTurns colour off.\n"
+      ".TP\n.B TMPDIR\nWhere input that must be read twice is kept during a run, and where live processes "
+      "have their sockets.\n"
+      ".TP\n.B TZ\nThe time zone of dates.\n");
 }
 
 class ManPageCommand final : public Command {
@@ -61,30 +79,17 @@ class ManPageCommand final : public Command {
             .operands = {}};
   }
 
-  Outcome run(Session& session) override {
-    const Invocations invocations = all_invocations();
-    Output& out = session.out();
-    out.print(".TH PVANALYZE 1 \"\" \"pvanalyze {}\" \"User Commands\"\n.nh\n.ad l\n", PVANALYZE_VERSION);
-    out.print(".SH NAME\npvanalyze \\- {}\n", roff(program_summary));
-    out.write(".SH SYNOPSIS\n.B pvanalyze\n.I COMMAND TRACE\n.RI [ options ]\n");
-    out.print(".SH DESCRIPTION\n{}\n.PP\nTo record a trace that serves most commands:\n", roff(about_input));
-    for (const std::string& line : topics::everything.recording_commands()) write_man_command_line(out, line);
+  void declare(Options& options) override {
+    options.flag("--markdown", as_markdown_, "Print the commands and their options as Markdown instead");
+  }
 
-    out.write(".SH SHARED OPTIONS\nA command takes these wherever they can mean something.\n");
-    const Invocation& typical = *invocations.front();
-    for (const Option& option : std::span(typical.options()).subspan(typical.own_option_count())) {
-      if (option.name != "--format") write_man_option(out, option);
-    }
-    out.write(".SH COMMANDS\n");
-    for (const std::unique_ptr<Invocation>& invocation : invocations) write_man_section(out, *invocation);
-    out.print(".SH EXIT STATUS\n{}\n", roff(about_exit_codes));
-    out.write(
-        ".SH ENVIRONMENT\n.TP\n.B NO_COLOR\nTurns colour off.\n"
-        ".TP\n.B TMPDIR\nWhere piped and compressed input is kept during a run, and where live processes "
-        "have their sockets.\n"
-        ".TP\n.B TZ\nThe time zone of dates.\n");
+  Outcome run(Session& session) override {
+    (as_markdown_ ? write_option_reference : write_man_page)(session.out(), all_invocations());
     return Outcome::answered();
   }
+
+ private:
+  bool as_markdown_ = false;
 };
 
 }  // namespace

@@ -113,23 +113,23 @@ void print_allocations(TextWriter text, const AllocationReport& report) {
 class AllocCommand final : public Command {
  public:
   Definition definition() const override {
-    return {
-        .name = "alloc",
-        .summary = "What was allocated, by type",
-        .description =
-            "The runtime samples about once in 100 KB, so counts and sizes are estimates: with n samples "
-            "behind a row, expect an error of up to 2/sqrt(n) of it. In this table a MB is 1,048,576 bytes.",
-        .examples = {"alloc trace.nettrace", "alloc trace.nettrace --top 3 --stacks",
-                     "alloc trace.nettrace --group-by namespace"},
-        .topic = &topics::allocations,
-        .tables = {"allocations"}};
+    return {.name = "alloc",
+            .summary = "What was allocated, by type",
+            .description =
+                "The runtime samples about once in 100 KB, so counts and sizes are estimates: with n "
+                "samples behind a row, expect an error of up to 2/sqrt(n) of it. In its text a MB is "
+                "1,048,576 bytes. The events name no module, so --group-by module takes the first part of "
+                "the namespace.",
+            .examples = {"alloc trace.nettrace", "alloc trace.nettrace --top 3 --stacks",
+                         "alloc trace.nettrace --group-by namespace"},
+            .topic = &topics::allocations,
+            .tables = {"allocations"}};
   }
 
   void declare(Options& options) override {
     options.count("--top", top_, "Show N rows; 0 shows all");
-    options.choice("--group-by", grouping_, groupings_,
-                   "What a row is; a module here is the first part of the namespace");
-    options.flag("--stacks", stacks_, "Show where each row was allocated");
+    options.choice("--group-by", grouping_, groupings_, "What a row is");
+    options.flag("--stacks", stacks_, "Show the call stacks that allocated");
     stack_options_.declare(options);
   }
 

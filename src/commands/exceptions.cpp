@@ -90,10 +90,11 @@ class ExceptionsCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.text("--type", "TEXT", type_, "Only the types whose name has this");
-    options.count("--limit", limit_, "List the first N; 0 lists all. The counts by type are always whole");
-    options.flag("--stacks", stacks_, "Show where they were thrown");
-    options.flag("--rethrows", rethrows_, "With --stacks: also show where they were thrown again");
+    options.text("--type", "TEXT", type_, "Only the types with this in their name");
+    options.count("--limit", limit_,
+                  "List the first N throws; 0 lists all. The counts by type are always whole");
+    options.flag("--stacks", stacks_, "Show the call stacks that threw");
+    options.flag("--rethrows", rethrows_, "With --stacks: also show the call stacks that rethrew");
     stack_options_.declare(options);
   }
 

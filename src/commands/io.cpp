@@ -55,7 +55,7 @@ class IoCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    options.count("--top", top_, "Show N files of each table; 0 shows all");
+    options.count("--top", top_, "Show N rows of each table; 0 shows all");
   }
 
   Outcome run(Session& session) override {

@@ -54,16 +54,17 @@ class JitStatsCommand final : public Command {
   Definition definition() const override {
     return {.name = "jitstats",
             .summary = "What the JIT compiled, and how long that took",
-            .description = "Each tier of a method counts again. The time is elapsed time.",
+            .description =
+                "Gives totals for each process. --top or --group-by adds a table of what took longest, by "
+                "default of 20 rows. Each tier of a method counts again. The time is elapsed time.",
             .examples = {"jitstats trace.nettrace", "jitstats trace.nettrace --top 10 --group-by module"},
             .topic = &topics::jit,
             .tables = {"processes", "top"}};
   }
 
   void declare(Options& options) override {
-    options.count("--top", top_, "Add the N rows that took longest to compile; 0 adds all");
-    Option& group_by =
-        options.choice("--group-by", grouping_, groupings_, "What such a row is; alone, it adds 20");
+    options.count("--top", top_, "Show the N rows that took longest to compile; 0 shows all");
+    Option& group_by = options.choice("--group-by", grouping_, groupings_, "What a row is");
     group_by.set = [this, choose = group_by.set](const std::string& text) {
       choose(text);
       top_ = top_.value_or(20);

@@ -86,21 +86,22 @@ void print_snapshot(TextWriter text, const Snapshot& snapshot) {
 class SnapshotCommand final : public Command {
  public:
   Definition definition() const override {
-    return {
-        .name = "snapshot",
-        .summary = "What was going on around one moment",
-        .description =
-            "Shows the GCs that paused the process then, the running methods, the exceptions and the events.",
-        .examples = {"snapshot trace.nettrace --at 0.3s",
-                     "snapshot trace.nettrace --at 300 --window 10 --format text"},
-        .topic = &topics::everything,
-        .formats = {Format::json, Format::text},
-        .tables = {"topMethods", "gcEvents", "exceptions", "byType"},
-        .takes_window = false};
+    return {.name = "snapshot",
+            .summary = "What was going on around one moment",
+            .description =
+                "Shows the GCs that paused the process then, the running methods, the exceptions and the "
+                "events. It prints JSON unless you give --format text. For snapshots of the heap, see "
+                "`heap`.",
+            .examples = {"snapshot trace.nettrace --at 0.3s",
+                         "snapshot trace.nettrace --at 300 --window 10 --format text"},
+            .topic = &topics::everything,
+            .formats = {Format::json, Format::text},
+            .tables = {"topMethods", "gcEvents", "exceptions", "byType"},
+            .takes_window = false};
   }
 
   void declare(Options& options) override {
-    options.time("--at", at_ms_, "The moment").is_required = true;
+    options.time("--at", at_ms_, "The moment: milliseconds into the trace, or as in 1.5s").is_required = true;
     options.time("--window", radius_ms_, "How far to look before it and after it");
   }
 

@@ -163,8 +163,7 @@ class ThreadPoolCommand final : public Command {
     options.count("--top", top_, "Show N blocking methods; 0 shows all");
     options.flag("--stacks", stacks_, "Show the call stacks that blocked");
     symbols_.declare(options);
-    options.count("--buckets", bucket_count_,
-                  "Into how many parts to divide the time; it is brought within 1 to 200");
+    options.count("--buckets", bucket_count_, "Divide the time into N buckets, from 1 to 200");
   }
 
   Outcome run(Session& session) override {

@@ -140,7 +140,9 @@ class TimelineCommand final : public Command {
   Definition definition() const override {
     return {.name = "timeline",
             .summary = "GC, CPU, exceptions and more, side by side over time",
-            .description = "Divides the trace, or the window, into buckets of equal length.",
+            .description =
+                "Divides the trace, or the window, into buckets of equal length. It prints JSON unless "
+                "you give --format text.",
             .examples = {"timeline trace.nettrace --format text --buckets 20",
                          "timeline trace.nettrace --lanes gc,alloc --from 0.1s --to 0.4s"},
             .topic = &topics::everything,
@@ -151,7 +153,7 @@ class TimelineCommand final : public Command {
   void declare(Options& options) override {
     options.add({"--lanes", "LIST", "The lanes to show, with commas between them",
                  [this](const std::string& list) { set_lanes(list); }, default_lanes(), lane_names()});
-    options.count("--buckets", bucket_count_, "How many buckets; it is brought within 5 to 200");
+    options.count("--buckets", bucket_count_, "Divide the time into N buckets, from 5 to 200");
   }
 
   Outcome run(Session& session) override {

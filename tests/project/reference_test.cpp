@@ -1,4 +1,5 @@
 // The reference pages name every option and every JSON key that the program has.
+#include <algorithm>
 #include <set>
 
 #include "pvanalyze/base/text.h"
@@ -24,31 +25,39 @@ void collect_keys(const Document& value, std::set<std::string>& keys) {
 std::string manual() {
   std::string pages;
   for (const auto& entry : std::filesystem::directory_iterator(source_root / "docs")) {
-    if (entry.path().extension() == ".md") pages += read_text(entry.path()) + "\n## \n";
+    if (entry.path().extension() == ".md") pages += read_text(entry.path()) + '\n';
   }
   return pages;
 }
 
 }  // namespace
 
-TEST_CASE("each command's options are in its section of the reference", "[docs]") {
-  const std::string page = manual();
+TEST_CASE("the option reference is what the commands' definitions give", "[docs]") {
+  INFO("To renew it: build/pvanalyze manpage --markdown -o docs/options.md");
+  const std::string printed = run("manpage --markdown").out;
+  const std::string page = read_text(source_root / "docs/options.md");
+  const std::vector<std::string_view> lines = split(printed, '\n');
+  const std::vector<std::string_view> kept = split(page, '\n');
+  for (size_t index = 0; index < std::min(lines.size(), kept.size()); ++index)
+    REQUIRE(kept[index] == lines[index]);
+  CHECK(kept.size() == lines.size());
+}
+
+TEST_CASE("the option reference has every option that --help has", "[docs]") {
+  const std::string page = run("manpage --markdown").out;
   const auto section = [&page](const std::string& title) {
-    const std::string heading = "\n## " + title + "\n";
-    std::string found;
-    for (size_t at = 0; (at = page.find(heading, at)) != std::string::npos; ++at)
-      found += page.substr(at, page.find("\n## ", at + 1) - at);
-    return found;
+    const size_t start = page.find("\n## " + title + "\n");
+    REQUIRE(start != std::string::npos);
+    return page.substr(start, page.find("\n## ", start + 1) - start);
   };
   for (const std::unique_ptr<Command>& command : analysis_commands()) {
     const std::string name(command->definition().name);
     CAPTURE(name);
-    REQUIRE_FALSE(section(name).empty());
-    const std::string known = section(name) + section("Every command") + section("Choosing stacks");
+    const std::string known = section(name) + section("Shared options");
     const std::string help = run(name + " --help").out;
     for (const std::string_view line : split(help, '\n')) {
       if (line.starts_with("  --"))
-        CHECK_THAT(known, has("`" + std::string(split(line.substr(2), ' ').front())));
+        CHECK_THAT(known, has("| `" + std::string(split(line.substr(2), ' ').front())));
     }
   }
 }

@@ -78,8 +78,9 @@ class EventsCommand final : public Command {
     return {.name = "events",
             .summary = "Single events with their payloads, or a count of each kind",
             .description =
-                "Text filters match any part, ignoring case. JSON has every field of a payload; so has "
-                "text with --wide. To record an EventSource of your own, add its name to the providers.",
+                "Text filters match any part, ignoring case. JSON has every field of a payload, and so "
+                "has text with --wide. To record an EventSource of your own, give its name to --providers "
+                "of `collect`.",
             .examples = {"events trace.nettrace --list", "events trace.nettrace --type GCStart --limit 5",
                          "events trace.nettrace --payload ConnectionReset --limit 0 --format jsonl"},
             .topic = &topics::everything,
@@ -92,10 +93,11 @@ class EventsCommand final : public Command {
     options.text("--type", "TEXT", filter_.type,
                  "Only events with this in their name, as GC/Start or GCStart");
     options.text("--provider", "TEXT", filter_.provider, "Only events with this in their provider's name");
-    options.id("--pid", filter_.process, "Only events of this process");
-    options.id("--tid", filter_.thread, "Only events of this thread");
+    options.id("--pid", filter_.process, "Only events of the process with this id");
+    options.id("--tid", filter_.thread, "Only events of the thread with this id");
     options.text("--payload", "TEXT", filter_.payload, "Only events with this in any field");
-    options.count("--limit", limit_, "Stop after N events; 0 lists all");
+    options.count("--limit", limit_,
+                  "List the first N events; 0 lists all. The counts of --list are always whole");
     options.flag("--stacks", stacks_, "Show each event's call stack");
     symbols_.declare(options);
   }

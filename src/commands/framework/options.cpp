@@ -39,7 +39,7 @@ Option& Options::time(const std::string& name, double& target_ms, std::string he
   const bool has_default = target_ms > 0 && std::isfinite(target_ms);
   return add({name, "TIME", std::move(help),
               [name, &target_ms](const std::string& text) { target_ms = parse_time_ms(name, text); },
-              has_default ? fmt::format("{}", target_ms) : ""});
+              has_default ? fmt::format("{}ms", target_ms) : ""});
 }
 
 }  // namespace pvanalyze

@@ -19,10 +19,8 @@ namespace {
 std::string collect_description() {
   std::string text =
       "Attaches to a running process, or starts a program and records it from its first instruction. On "
-      "Linux "
-      "the trace also gets each thread's CPU time from the kernel. Enter, Ctrl+C, SIGTERM and --duration all "
-      "end "
-      "with a whole trace; a program that was started is then asked to end.\n"
+      "Linux the trace also gets each thread's CPU time from the kernel. Enter, Ctrl+C, SIGTERM and "
+      "--duration all end with a whole trace; a program that was started is then asked to end.\n"
       "Without --profile it records the default profile, or only what --providers names. The profiles:";
   for (const RecordingProfile& profile : recording_profiles()) {
     if (!profile.purpose.empty()) text += fmt::format("\n  {:<11} {}", profile.name, profile.purpose);
@@ -108,8 +106,8 @@ class CollectCommand final : public Command {
 
   void declare(Options& options) override {
     options_.declare_target(options);
-    options.text("--output", "FILE", path_, "The trace, by default NAME_DATE_TIME.nettrace").other_names = {
-        "-o"};
+    options.text("--output", "FILE", path_, "Write the trace to this file").default_text =
+        "NAME_DATE_TIME.nettrace";
     options_.declare_recording(options);
   }
 

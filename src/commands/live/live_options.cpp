@@ -14,73 +14,67 @@
 namespace pvanalyze {
 namespace {
 
-// dotnet-trace's [days:]hours:minutes:seconds.
-std::optional<double> clock_time_ms(std::string_view text) {
-  const std::vector<std::string_view> parts = split(text, ':');
-  if (parts.size() != 3 && parts.size() != 4) return std::nullopt;
-  constexpr std::array<double, 4> unit_ms = {86'400'000, 3'600'000, 60'000, 1000};
-  double sum = 0;
-  for (size_t index = 0; index < parts.size(); ++index) {
-    std::string_view rest = parts[index];
-    const std::optional<double> number = take_number(rest);
-    if (!number || !rest.empty()) return std::nullopt;
-    sum += *number * unit_ms.at(unit_ms.size() - parts.size() + index);
-  }
-  return sum;
-}
-
-std::optional<double> time_with_unit_ms(std::string_view text, double bare_unit_ms) {
-  const std::optional<double> number = take_number(text);
-  const Choices<double> units{{"", bare_unit_ms}, {"ms", 1},       {"s", 1000},
-                              {"m", 60'000},      {"min", 60'000}, {"h", 3'600'000}};
-  for (const auto& [unit, unit_ms] : units) {
-    if (number && equals_ignoring_case(trim(text), unit)) return *number * unit_ms;
-  }
-  return std::nullopt;
-}
-
-Milliseconds parse_span(std::string_view option, std::string_view text, double bare_unit_ms,
-                        bool may_be_zero = false) {
-  const bool is_clock_time = text.find(':') != std::string_view::npos;
-  const std::optional<double> ms =
-      is_clock_time ? clock_time_ms(text) : time_with_unit_ms(text, bare_unit_ms);
-  if (!ms || (*ms == 0 && !may_be_zero))
-    throw UsageError(
-        fmt::format("{} takes a time above 0, as in 30s, 5m or 00:00:30, not '{}'", option, text));
+Milliseconds parse_delay(std::string_view option, std::string_view text) {
   constexpr double longest_ms = 1e12;  // thirty years, and far from overflowing a clock
-  return Milliseconds(static_cast<int64_t>(std::ceil(std::min(*ms, longest_ms))));
+  return Milliseconds(static_cast<int64_t>(std::ceil(std::min(parse_time_ms(option, text), longest_ms))));
 }
 
-int64_t parse_process_id(const std::string& text) {
-  const uint64_t id = parse_count("--process-id", text);
+Milliseconds parse_duration(std::string_view option, std::string_view text) {
+  const Milliseconds duration = parse_delay(option, text);
+  if (duration == Milliseconds(0))
+    throw UsageError(fmt::format("{} takes a time above 0, as in 30s, 5m or 00:00:30", option));
+  return duration;
+}
+
+// A time with a unit of its own stays as it is.
+std::string in_seconds(const std::string& text) {
+  std::string_view unit = text;
+  return take_number(unit) && unit.empty() ? text + "s" : text;
+}
+
+bool is_digits(std::string_view text) {
+  return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+int64_t parse_process_id(std::string_view option, std::string_view text) {
+  const uint64_t id = parse_count(option, text);
   if (id == 0 || id > INT32_MAX)
-    throw UsageError(fmt::format("--process-id takes a PID, and '{}' is none", text));
+    throw UsageError(fmt::format("{} takes a PID, and '{}' is none", option, text));
   return static_cast<int64_t>(id);
 }
 
 }  // namespace
 
 void declare_everywhere(Options& options, bool& everywhere) {
-  options.flag("--everywhere", everywhere, "With TMPDIR set, search also among processes that have another");
+  options.flag("--everywhere", everywhere, "If TMPDIR is set, also find the processes whose TMPDIR differs");
 }
 
 void LiveOptions::declare_target(Options& options) {
   options.program(program);
-  const auto set_process = [this](const std::string& text) { process_id = parse_process_id(text); };
-  options.add({"--process-id", "PID", "Attach to this process", set_process}).other_names = {"-p"};
-  options.text("--name", "TEXT", name, "The one process with this in its name or command line")
+  options.add({"--process-id", "PID", "Attach to this process",
+               [this](const std::string& text) { process_id = parse_process_id("--process-id", text); }});
+  options.text("--name", "TEXT", name, "Attach to the one process with this in its name or command line")
       .other_names = {"-n"};
+  options.add({"--process", "TEXT", "The same as --process-id for a number, and else as --name",
+               [this](const std::string& text) {
+                 if (is_digits(text)) {
+                   process_id = parse_process_id("--process", text);
+                 } else {
+                   name = text;
+                 }
+               }});
   declare_everywhere(options, everywhere);
   options.add({"--duration", "TIME", "Stop after this long, as in 30s, 5m or 00:00:30",
                [this](const std::string& text) {
-                 duration = parse_span("--duration", text, 1);
-                 duration_lacks_unit =
-                     text.size() < 4 && text.find_first_not_of("0123456789") == std::string::npos;
+                 duration = parse_duration("--duration", text);
+                 duration_lacks_unit = text.size() < 4 && is_digits(text);
                }});
-  options.add({"--duration-seconds", "N", "The same in seconds",
-               [this](const std::string& text) { duration = parse_span("--duration-seconds", text, 1000); }});
-  options.add({"--delay-seconds", "N", "Let the process run this long before starting",
-               [this](const std::string& text) { delay = parse_span("--delay-seconds", text, 1000, true); }});
+  options.add({"--duration-seconds", "N", "Stop after N seconds", [this](const std::string& text) {
+                 duration = parse_duration("--duration-seconds", in_seconds(text));
+               }});
+  options.add(
+      {"--delay-seconds", "N", "Let the process run for N seconds before starting",
+       [this](const std::string& text) { delay = parse_delay("--delay-seconds", in_seconds(text)); }});
 }
 
 void LiveOptions::declare_recording(Options& options) {
@@ -96,10 +90,10 @@ void LiveOptions::declare_recording(Options& options) {
       .add({"--providers", "LIST", "NAME[:KEYWORDS[:LEVEL[:ARGUMENTS]]],... as for dotnet-trace",
             add_providers})
       .is_repeatable = true;
-  options.count("--buffersize", buffer_mb,
-                "The most MB of events that the process may hold (256; 1024 for heap)");
+  options.count("--buffersize", buffer_mb, "Let the process hold up to N MiB of events").default_text =
+      "256, and 1024 for heap";
   options.add({"--timeout", "TIME", "Give up on a runtime that is silent for this long",
-               [this](const std::string& text) { patience = parse_span("--timeout", text, 1); },
+               [this](const std::string& text) { patience = parse_duration("--timeout", text); },
                fmt::format("{}s", patience.count() / 1000)});
   options.flag("--exit-code", passes_exit_code, "Exit with the code of the program that was started");
 }

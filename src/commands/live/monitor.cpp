@@ -161,25 +161,24 @@ class Monitor {
 class MonitorCommand final : public Command {
  public:
   Definition definition() const override {
-    return {
-        .name = "monitor",
-        .summary = "Show the GCs of running processes as they happen",
-        .description =
-            "Prints a line for each GC, with each heap's size after it for server GC. On a terminal a status "
-            "area shows each process's heap size, allocation rate, share of time paused and CPU, where 100% "
-            "is "
-            "one core. --profile and --providers add to what --save keeps.",
-        .examples = {"monitor -p 1234 --duration 1s", "monitor --all --duration 1s --format jsonl",
-                     "monitor --save gc.nettrace -- dotnet Shop.dll"},
-        .opens_traces = false,
-        .formats = {Format::text, Format::jsonl},
-        .operands = {}};
+    return {.name = "monitor",
+            .summary = "Show the GCs of running processes as they happen",
+            .description =
+                "Prints a line for each GC, with each heap's size after it for server GC. On a terminal a "
+                "status area shows each process's heap size, allocation rate, share of time paused and "
+                "CPU, where 100% is one core. --profile and --providers add to what --save keeps; "
+                "`collect --help` describes the profiles.",
+            .examples = {"monitor -p 1234 --duration 1s", "monitor --all --duration 1s --format jsonl",
+                         "monitor --save gc.nettrace -- dotnet Shop.dll"},
+            .opens_traces = false,
+            .formats = {Format::text, Format::jsonl},
+            .operands = {}};
   }
 
   void declare(Options& options) override {
     options_.declare_target(options);
     options.flag("--all", follows_all_, "Follow every process that `ps` lists, also those that start later");
-    options.text("--save", "FILE", save_path_, "Keep the trace too; with --all one for each PID");
+    options.text("--save", "FILE", save_path_, "Also save the trace; with --all, one for each process");
     options_.declare_recording(options);
   }
 

@@ -20,16 +20,15 @@ const Columns<Target>& live_process_columns() {
 class PsCommand final : public Command {
  public:
   Definition definition() const override {
-    return {
-        .name = "ps",
-        .summary = "List the running .NET processes",
-        .description =
-            "It lists those that this user can record, on a Linux host also those in containers. If TMPDIR "
-            "is set, it keeps to the processes that have the same.",
-        .examples = {"ps", "ps --format json"},
-        .opens_traces = false,
-        .tables = {"processes"},
-        .operands = {}};
+    return {.name = "ps",
+            .summary = "List the running .NET processes",
+            .description =
+                "Lists those that this user can record; on a Linux host, also those in containers. If "
+                "TMPDIR is set, it lists only the processes that have the same TMPDIR.",
+            .examples = {"ps", "ps --format json"},
+            .opens_traces = false,
+            .tables = {"processes"},
+            .operands = {}};
   }
 
   void declare(Options& options) override { declare_everywhere(options, everywhere_); }

@@ -203,9 +203,9 @@ class CallTreeCommand final : public Command {
     return {.name = "calltree",
             .summary = "Who calls whom: the tree, its hot path, or one method's neighbours",
             .description =
-                "Threads are merged. Inc is a node with all that it called, and Exc the node alone. Text "
-                "folds the "
-                "frames that only carry async calls, thread-pool work and reflection; --wide shows them all.",
+                "Inc is a node with all that it called, and Exc the node alone. The time that threads "
+                "waited is left out, and --stack-source threadtime includes it. Text folds the frames "
+                "that only carry async calls, thread-pool work and reflection; --wide shows them all.",
             .examples = {"calltree trace.nettrace --depth 6", "calltree trace.nettrace --hot-path --app",
                          "calltree trace.nettrace --caller-callee Checkout",
                          "calltree trace.nettrace --stack-source exceptions --depth 0"},

@@ -141,13 +141,14 @@ class CpuStacksCommand final : public Command {
     return {.name = "cpustacks",
             .summary = "The methods that run, allocate, throw or wait most; flame graphs",
             .description =
-                "Exclusive is what a method took itself, and inclusive adds all that it called. CPU time is "
-                "the kernel's if the trace has that, as one by `collect` does, and else an estimate; the "
-                "result says "
-                "which. The time that threads waited is left out, and reported.\n"
-                "The speedscope format goes to TRACE.speedscope.json unless --output is given. The html "
-                "format is a flame graph in one file. The folded format is for flamegraph.pl, and counts "
-                "time in microseconds.",
+                "Exclusive is what a method took itself, and inclusive adds all that it called. CPU time "
+                "is the kernel's if the trace has that, as one by `collect` on Linux does. Otherwise it "
+                "is scaled to the runtime's counter, or estimated; the result says which. The time that "
+                "threads waited is left out and reported, and --stack-source threadtime includes it.\n"
+                "The html format is a flame graph in one file. The others are for viewers: speedscope, "
+                "pprof, chrome for Perfetto, and folded for flamegraph.pl, which counts time in "
+                "microseconds. Without --output, speedscope goes beside the trace, as "
+                "NAME.speedscope.json.",
             .examples = {"cpustacks trace.nettrace --top 10",
                          "cpustacks trace.nettrace --group-by namespace --inclusive",
                          "cpustacks trace.nettrace --stack-source alloc --type String",

@@ -17,8 +17,7 @@ void declare_patterns(Options& options, std::string_view name, NamePatterns& tar
 void StackOptions::declare(Options& options) {
   options.flag("--app", profile_.app,
                "Fold the runtime's and the framework's frames into the application's nearest frame");
-  declare_patterns(options, "--root", profile_.root,
-                   "Begin each stack at the first frame that matches; repeatable");
+  declare_patterns(options, "--root", profile_.root, "Begin each stack at its outermost frame that matches");
   options.flag("--benchmark", profile_.benchmark,
                "Only BenchmarkDotNet's measured iterations, without its harness");
   activity_.declare(options);

@@ -28,18 +28,17 @@ void StackQuery::declare(Options& options) {
   Choices<StackSource> sources;
   for (const StackSourceInfo& source : stack_sources())
     sources.emplace_back(source.name, static_cast<StackSource>(sources.size()));
-  options.choice("--stack-source", request_.source, sources,
-                 "What weighs a stack; cpu is the time running, and threadtime adds the time waiting");
+  options.choice("--stack-source", request_.source, sources, "What a stack is weighed by");
   options.text("--type", "TEXT", request_.type,
-               "With the alloc and exceptions sources: only types whose name has this");
+               "With --stack-source alloc or exceptions: only the types with this in their name");
   options.flag("--rethrows", request_.with_rethrows,
-               "With the exceptions source: also count each rethrow, as by await");
-  options.id("--tid", shared_.profile().thread, "Only this thread");
+               "With --stack-source exceptions: also count each rethrow, as by await");
+  options.id("--tid", shared_.profile().thread, "Only the thread with this id");
   options.flag("--by-thread", shared_.profile().by_thread, "Keep threads apart");
   declare_patterns(options, "--focus", shared_.profile().focus,
-                   "Only the stacks through a frame that matches, ignoring case; repeatable");
+                   "Only the stacks through a frame that matches, ignoring case");
   declare_patterns(options, "--hide", shared_.profile().hide,
-                   "Fold the frames that match into their callers; repeatable");
+                   "Fold the frames that match into their callers");
   shared_.declare(options);
 }
 

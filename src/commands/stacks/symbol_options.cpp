@@ -8,7 +8,7 @@ namespace pvanalyze {
 
 void SymbolOptions::declare(Options& options) {
   options.texts("--symbols", "DIR", folders_,
-                "Show source lines, from the PDBs or assemblies in this folder; repeatable");
+                "Show source lines, from the PDBs or assemblies in this folder");
 }
 
 void SymbolOptions::join(Dispatcher& events, CallSites& sites) {

@@ -93,7 +93,7 @@ class DiffCommand final : public Command {
         "and exceptions.count first. Give a time both a share and a size, and several baselines. The "
         "metrics:";
     for (const Metric& metric : all_metrics())
-      description += fmt::format("\n  {:<18}{}", metric.name, metric.meaning);
+      description += fmt::format("\n  {:<23} {}", metric.name, metric.meaning);
     return {.name = "diff",
             .summary = "Compare two traces, and fail a build that got worse",
             .description = description,
@@ -107,11 +107,10 @@ class DiffCommand final : public Command {
 
   void declare(Options& options) override {
     gates_.declare(options);
-    options.add({"--base", "FILE", "One more baseline, of which the median is taken; repeatable",
-                 [this](const std::string& path) { more_bases_.push_back(path); }});
+    options.texts("--base", "FILE", more_bases_, "One more baseline; NEW is compared with the median of all");
     options.flag("--per-second", per_second_,
                  "Divide counts and totals, and the limits' units, by each trace's length");
-    options.count("--top", top_, "Show the N methods and types that changed most; 0 shows all");
+    options.count("--top", top_, "Show the N methods, types and endpoints that changed most; 0 shows all");
   }
 
   Outcome run(Session& session) override {

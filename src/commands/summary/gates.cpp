@@ -7,8 +7,8 @@
 namespace pvanalyze {
 
 void Gates::declare(Options& options) {
-  options.add({"--fail-if", "CONDITION", "Exit with 3 if this holds; repeatable",
-               [this](const std::string& text) { gates_.emplace_back(text); }});
+  const auto add_gate = [this](const std::string& text) { gates_.emplace_back(text); };
+  options.add({"--fail-if", "CONDITION", "Exit with 3 if this holds", add_gate}).is_repeatable = true;
   options.flag("--missing-is-zero", missing_is_zero_,
                "In a condition, take a metric for which a trace has no events as 0");
 }

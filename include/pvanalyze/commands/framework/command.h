@@ -44,7 +44,7 @@ class Command {
 
 using Commands = std::vector<std::unique_ptr<Command>>;
 
-// In the order in which `--help` lists them.
+// In the order of the man page.
 Commands analysis_commands();
 
 }  // namespace pvanalyze

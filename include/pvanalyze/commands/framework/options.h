@@ -1,5 +1,6 @@
-// A command's options as data. The parser, `--help`, the man page and the shell completions are all made
-// from it. Each option is bound to a variable, whose value beforehand is its default.
+// A command's options as data. The parser, `--help`, the man page, docs/options.md and the shell
+// completions are all made from it. Each option is bound to a variable, whose value beforehand is its
+// default.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +27,6 @@ struct Option {
   std::vector<std::string> other_names;  // such as "-o"
 
   bool is_flag() const { return value_name.empty(); }
-  bool takes_path() const { return value_name == "FILE"; }
 };
 
 template <class Value>

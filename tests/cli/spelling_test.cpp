@@ -1,0 +1,59 @@
+// What a user learns about an option on one command holds on the others.
+#include "pvanalyze/base/option_values.h"
+#include "support/check.h"
+#include "support/files.h"
+
+namespace pvanalyze::test {
+
+TEST_CASE("an option's other names do what it does", "[options]") {
+  const auto [line, name, alias, value] = GENERATE(table<std::string, std::string, std::string, std::string>(
+      {{"alloc alloc-tick-net10", "--top", "--limit", " 1"},
+       {"alloc alloc-tick-net10", "--top", "--limit", ":1"},
+       {"exceptions exceptions-net10", "--limit", "--top", " 1"},
+       {"events exceptions-net10", "--limit", "--top", "=1"},
+       {"gcstats gc-net10", "--longest", "--top", " 1"},
+       {"gcstats gc-net10", "--process", "--pid", " 77777"},
+       {"gcstats gc-net10", "--process", "-p", " java"},
+       {"cpustacks cpu-net10", "--tid", "--thread", " 1"}}));
+  CAPTURE(line, alias);
+  const Result result = run(line + " " + alias + value);
+  CHECK(result.code == 0);
+  CHECK(result.out == run(line + " " + name + value).out);
+  CHECK(result.out != run(line).out);
+}
+
+TEST_CASE("-o names the output of any command", "[options]") {
+  const Scratch folder;
+  CHECK(run("gcstats gc-net10 -o " + folder.quoted("report.txt")).out.empty());
+  CHECK(read_text(folder.path() / "report.txt") == run("gcstats gc-net10").out);
+}
+
+TEST_CASE("an empty value is refused under any name of its option", "[options]") {
+  CHECK_THAT(run("alloc --limit= alloc-tick-net10").err, has("--limit needs a value after its ="));
+}
+
+TEST_CASE("the live commands take --process and --pid as the others do", "[options]") {
+  CHECK_THAT(run("collect --pid 0").err, has("--process-id takes a PID"));
+  CHECK_THAT(run("collect --process 0").err, has("--process takes a PID"));
+  CHECK_THAT(run("monitor --process Shop --all").err, has("there is more than one target"));
+}
+
+TEST_CASE("every option that takes a time takes the same units", "[options]") {
+  CHECK(parse_time_ms("--from", "250") == 250);
+  CHECK(parse_time_ms("--from", "500us") == 0.5);
+  CHECK(parse_time_ms("--from", "1.5 s") == 1500);
+  CHECK(parse_time_ms("--from", "2m") == 120'000);
+  CHECK(parse_time_ms("--from", "2MIN") == 120'000);
+  CHECK(parse_time_ms("--from", "1h") == 3'600'000);
+  CHECK(parse_time_ms("--from", "00:01:30") == 90'000);
+  CHECK(parse_time_ms("--from", "1:00:00:01") == 86'401'000);
+  for (const std::string time : {"1:30", "5x", "1e308h", "s"})
+    CHECK_THAT(run("gcstats gc-net10 --from " + time).err, has("--from takes a time"));
+  CHECK_THAT(run("collect --duration-seconds 0").err, has("--duration-seconds takes a time above 0"));
+}
+
+TEST_CASE("a trace of any format in the command's place is pointed out", "[options]") {
+  CHECK_THAT(run("PerfViewData.etl.zip").err, has("a command comes before the trace"));
+}
+
+}  // namespace pvanalyze::test
