@@ -1,7 +1,9 @@
 #include "support/program.h"
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
+#include <utility>
 
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/cli/run.h"
@@ -38,6 +40,19 @@ Result run_words(const std::vector<std::string>& words, Console console, const O
 
 bool is_json(std::string_view output) {
   return Document::accept(output);
+}
+
+// Whether it has a header, and each row as many cells as that.
+bool is_rectangular_csv(std::string_view output) {
+  std::set<size_t> row_lengths;
+  size_t cells = 1;
+  bool is_quoted = false;
+  for (const char letter : output) {
+    if (letter == '"') is_quoted = !is_quoted;
+    if (letter == ',' && !is_quoted) ++cells;
+    if (letter == '\n') row_lengths.insert(std::exchange(cells, 1));
+  }
+  return row_lengths.size() == 1 && !is_quoted;
 }
 
 }  // namespace
@@ -111,6 +126,10 @@ const std::vector<std::string>& every_command_line() {
       all.push_back(line + " --format json");
       all.push_back(line + " --format text");
     }
+    // The CSV of most commands is made from their JSON, so only those that write their own have a line.
+    all.insert(all.end(), {"cpustacks --format chrome --stack-source threadtime", "cpustacks --format pprof",
+                           "events --format csv --limit 50", "calltree --format csv --depth 0",
+                           "exceptions --format csv --stacks"});
     return all;
   }();
   return lines;
@@ -125,7 +144,10 @@ bool keeps_the_contract(std::string_view line, const Result& result) {
     const std::vector<std::string_view> rows = split(result.out, '\n');
     return rows.back().empty() && std::all_of(rows.begin(), rows.end() - 1, is_json);
   }
-  if (asks_for("--format json") || asks_for("--format speedscope")) return is_json(result.out);
+  if (asks_for("--format json") || asks_for("--format speedscope") || asks_for("--format chrome"))
+    return is_json(result.out);
+  if (asks_for("--format pprof")) return result.out.starts_with("\x1f\x8b");
+  if (asks_for("--format csv") && !is_rectangular_csv(result.out)) return false;
   const auto is_control = [](char letter) { return letter != '\n' && static_cast<uint8_t>(letter) < ' '; };
   return std::none_of(result.out.begin(), result.out.end(), is_control);
 }

@@ -172,6 +172,26 @@ Buffer RuntimeTrace::finish() const {
   return builder.finish();
 }
 
+namespace {
+
+// What the runtime writes during a GC for a heap snapshot: a static field holds an order, which holds
+// another.
+void write_small_heap(RuntimeTrace& trace, double ms) {
+  constexpr uint64_t type = 7;
+  constexpr uint64_t first = 0x1000;
+  constexpr uint64_t second = 0x1040;
+  const auto write = [&](uint32_t id, const Payload& payload) {
+    trace.event({runtime_provider, id, 0}, ms, 1, payload);
+  };
+  const auto batch_of = [](uint32_t count) { return Payload().u32(0).u32(count).u16(0); };
+  write(15, Payload().u32(1).u16(0).u64(type).u64(0).u32(0).u32(0).u8(0x12).text("App.Order").u32(0));
+  write(38, Payload().u32(1).u64(0).u16(0).u64(0).u64(first).u64(0).u32(0).text("Orders"));
+  write(18, batch_of(2).u64(first).u64(40).u64(type).u64(1).u64(second).u64(40).u64(type).u64(0));
+  write(19, batch_of(1).u64(second).u32(0));
+}
+
+}  // namespace
+
 Buffer trace_of_everything(const TraceSpec& spec) {
   RuntimeTrace trace(spec);
   const uint64_t main = trace.method("App.Program", "Main");
@@ -185,6 +205,7 @@ Buffer trace_of_everything(const TraceSpec& spec) {
   trace.tick(10, "App.Order", 100'000, 40, 0, {work, main});
   trace.tick(11, "System.Byte[]", 200'000, 200'000, 1, {main});
   trace.blocking_gc(1, 0, 12, 14);
+  write_small_heap(trace, 13);
   trace.gc_history(13, false, 1, 100'000);
   trace.suspend(15, 15.5, 1);
   trace.gc_start(16, 1, 2, 2, clr::GcType::background, clr::GcReason::induced);
