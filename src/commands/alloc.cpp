@@ -129,22 +129,20 @@ class AllocCommand final : public Command {
   void declare(Options& options) override {
     options.count("--top", top_, "Show N rows; 0 shows all");
     options.choice("--group-by", grouping_, groupings_, "What a row is");
-    options.flag("--stacks", stacks_, "Show the call stacks that allocated");
+    stack_options_.declare_stacks_flag(options, "Show the call stacks that allocated");
     stack_options_.declare(options);
   }
 
   Outcome run(Session& session) override {
-    stacks_ = stacks_ || stack_options_.shapes_stacks();
     Dispatcher events(session.window());
-    const std::unique_ptr<CallSites> sites =
-        stacks_ || stack_options_.selects_events() ? std::make_unique<CallSites>(events) : nullptr;
+    const std::unique_ptr<CallSites> sites = stack_options_.shows_stacks() || stack_options_.selects_events()
+                                                 ? std::make_unique<CallSites>(events)
+                                                 : nullptr;
     if (sites) stack_options_.join(session, events, *sites);
     Allocations allocations(events, sites.get());
     session.trace().read(events);
 
-    const auto list = stacks_ ? std::make_unique<SiteList>(*sites, Unit::bytes, RuntimeFrames::none,
-                                                           stack_options_.profile())
-                              : nullptr;
+    const auto list = sites ? stack_options_.site_list(*sites, Unit::bytes, RuntimeFrames::none) : nullptr;
     AllocationReport report{
         name_in(groupings_, grouping_), {}, rank_allocations(allocations.groups(), grouping_), list.get()};
     for (const AllocationRow& row : report.rows) report.totals += row.totals;
@@ -166,7 +164,6 @@ class AllocCommand final : public Command {
                                          {"module", TypeGrouping::module}};
   size_t top_ = 20;
   TypeGrouping grouping_ = TypeGrouping::type;
-  bool stacks_ = false;
   StackOptions stack_options_;
 };
 

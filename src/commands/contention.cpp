@@ -107,21 +107,20 @@ class ContentionCommand final : public Command {
 
   void declare(Options& options) override {
     options.count("--top", top_, "Show N rows of each table; 0 shows all");
-    options.flag("--stacks", stacks_, "Show the call stacks that waited");
+    stack_options_.declare_stacks_flag(options, "Show the call stacks that waited");
     stack_options_.declare(options);
   }
 
   Outcome run(Session& session) override {
-    stacks_ = stacks_ || stack_options_.shapes_stacks();
     Dispatcher events(session.window());
     CallSites sites(events);
     stack_options_.join(session, events, sites);
     Contention contention(events, sites);
     contention.finish(session.trace().read(events).duration_ms);
 
-    SiteList list(sites, Unit::milliseconds, RuntimeFrames::lock_taking, stack_options_.profile());
+    const auto list = stack_options_.site_list(sites, Unit::milliseconds, RuntimeFrames::lock_taking);
     ContentionReport report{contention.totals(), contention.by_method(), contention.by_lock(top_),
-                            stacks_ ? &list : nullptr};
+                            list.get()};
     keep_top(report.methods, top_);
     if (contention.unfinished_waits() > 0) {
       session.messages().note(fmt::format("the trace has no end for {}; each counts until the trace ends",
@@ -138,7 +137,6 @@ class ContentionCommand final : public Command {
 
  private:
   size_t top_ = 20;
-  bool stacks_ = false;
   StackOptions stack_options_;
 };
 

@@ -4,14 +4,12 @@
 #include <cmath>
 
 #include "pvanalyze/analysis/counters/counters_subject.h"
-#include "pvanalyze/base/unicode.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/report/rows.h"
+#include "pvanalyze/report/sparkline.h"
 
 namespace pvanalyze {
 namespace {
-
-constexpr CellUnit counter_number = cell::plain;
 
 // Counters range from fractions of a second to billions of bytes.
 std::optional<std::string> counter_text(std::optional<double> value) {
@@ -20,24 +18,6 @@ std::optional<std::string> counter_text(std::optional<double> value) {
   const bool is_whole = size < 1e15 && (size >= 1000 || size == std::floor(size));
   if (!is_whole) return fmt::format("{:.4g}", *value);
   return (*value < 0 ? "-" : "") + grouped(static_cast<uint64_t>(round_to_integer(size)));
-}
-
-// Bars from zero to the series' own peak. An interval without a value is a space.
-std::string sparkline(const std::vector<std::optional<double>>& values) {
-  constexpr char32_t lowest_bar = 0x2581;
-  double low = 0;
-  double high = 0;
-  for (const std::optional<double>& value : values) {
-    low = std::min(low, value.value_or(0));
-    high = std::max(high, value.value_or(0));
-  }
-  std::string text;
-  for (const std::optional<double>& value : values) {
-    const int64_t level = round_to_integer(7 * percent_of(value.value_or(0) - low, high - low) / 100);
-    append_code_point(text,
-                      value ? lowest_bar + static_cast<char32_t>(std::clamp<int64_t>(level, 0, 7)) : U' ');
-  }
-  return text;
 }
 
 // All charts share one time axis, with a bar for each interval if they fit.
@@ -70,10 +50,11 @@ std::string series_title(const CounterSeries& series) {
          (series.unit.empty() ? "" : " (" + series.unit + ")");
 }
 
+// JSON has the number as it is, and text has it in a few digits, or a blank.
 template <class Row, class Getter>
 void add_number_column(Columns<Row>& columns, const std::string& key, const std::string& title,
                        Getter getter) {
-  columns.add({key, "", counter_number, getter});
+  columns.add({key, "", cell::plain, getter});
   if (!title.empty())
     columns.add({"", title, cell::plain,
                  [getter](const Row& row) { return counter_text(std::invoke(getter, row)).value_or(""); }});
@@ -119,7 +100,7 @@ ResultDocument counters_document(const std::vector<CounterSeries>& all, bool wit
                  [&](const CounterSeries& series) { return intervals.array(series.points); }});
   ResultDocument result;
   result.add_table("series", columns, all);
-  result.describe_table("intervals", intervals.keys());
+  result.describe_table("intervals", nested_keys({"processId", "source", "name", "tags"}, intervals.keys()));
   return result;
 }
 

@@ -11,18 +11,25 @@ namespace pvanalyze {
 namespace {
 
 // `sites` is null without `--stacks`.
-Json listed_throw_json(const Throw& thrown, const Exceptions& exceptions, SiteList* sites) {
-  Json row = throw_json(thrown, exceptions);
-  if (sites != nullptr) row["stack"] = frames_json(sites->frames_of(thrown.origin));
-  if (sites != nullptr && sites->has_lines()) row["lines"] = lines_json(sites->frames_of(thrown.origin));
-  return row;
+Columns<Throw> listed_throw_columns(const Exceptions& exceptions, SiteList* sites) {
+  Columns<Throw> columns = throw_columns(exceptions);
+  if (sites == nullptr) return columns;
+  columns.add({"stack", "", cell::plain,
+               [sites](const Throw& thrown) { return frames_json(sites->frames_of(thrown.origin)); }});
+  if (sites->has_lines()) {
+    columns.add({"lines", "", cell::plain,
+                 [sites](const Throw& thrown) { return lines_json(sites->frames_of(thrown.origin)); }});
+  }
+  return columns;
 }
 
+// With `--limit 0` there can be millions of rows, so JSON and CSV hold only one at a time.
 void write_exceptions_json(Session& session, const Exceptions& exceptions, SiteList* sites) {
   JsonWriter json = session.json();
   json.begin_object();
   json.key("exceptions").begin_array();
-  for (const Throw& thrown : exceptions.listed()) json.document(listed_throw_json(thrown, exceptions, sites));
+  const Columns<Throw> columns = listed_throw_columns(exceptions, sites);
+  for (const Throw& thrown : exceptions.listed()) json.document(columns.object(thrown));
   json.end();
   const std::vector<ExceptionRow> rows = exceptions.by_type();
   json.key("summary").begin_object();
@@ -43,11 +50,9 @@ void write_exceptions_csv(Session& session, const Exceptions& exceptions, SiteLi
     for (const ExceptionRow& row : exceptions.by_type()) csv.row({{"name", row.type}, {"value", row.count}});
     return;
   }
-  std::vector<std::string> keys = throw_keys();
-  if (sites != nullptr) keys.emplace_back("stack");
-  if (sites != nullptr && sites->has_lines()) keys.emplace_back("lines");
-  CsvWriter csv(session.out(), keys);
-  for (const Throw& thrown : exceptions.listed()) csv.row(listed_throw_json(thrown, exceptions, sites));
+  const Columns<Throw> columns = listed_throw_columns(exceptions, sites);
+  CsvWriter csv(session.out(), columns.keys());
+  for (const Throw& thrown : exceptions.listed()) csv.row(columns.object(thrown));
 }
 
 void print_exceptions(TextWriter text, const Exceptions& exceptions, SiteList* sites) {
@@ -93,13 +98,12 @@ class ExceptionsCommand final : public Command {
     options.text("--type", "TEXT", type_, "Only the types with this in their name");
     options.count("--limit", limit_,
                   "List the first N throws; 0 lists all. The counts by type are always whole");
-    options.flag("--stacks", stacks_, "Show the call stacks that threw");
+    stack_options_.declare_stacks_flag(options, "Show the call stacks that threw");
     options.flag("--rethrows", rethrows_, "With --stacks: also show the call stacks that rethrew");
     stack_options_.declare(options);
   }
 
   Outcome run(Session& session) override {
-    stacks_ = stacks_ || stack_options_.shapes_stacks();
     Dispatcher events(session.window());
     CallSites sites(events);
     stack_options_.join(session, events, sites);
@@ -107,12 +111,9 @@ class ExceptionsCommand final : public Command {
         events, sites,
         {.type = type_, .listed = limit_ == 0 ? SIZE_MAX : limit_, .with_rethrow_origins = rethrows_});
     session.trace().read(events);
-    if (stacks_ && !rethrows_) note_rethrows(exceptions.by_type(), events.remarks());
+    if (stack_options_.shows_stacks() && !rethrows_) note_rethrows(exceptions.by_type(), events.remarks());
 
-    const auto list = stacks_
-                          ? std::make_unique<SiteList>(sites, Unit::count, RuntimeFrames::exception_dispatch,
-                                                       stack_options_.profile())
-                          : nullptr;
+    const auto list = stack_options_.site_list(sites, Unit::count, RuntimeFrames::exception_dispatch);
     if (session.format() == Format::json) {
       write_exceptions_json(session, exceptions, list.get());
     } else if (session.format() == Format::csv) {
@@ -128,7 +129,6 @@ class ExceptionsCommand final : public Command {
  private:
   std::string type_;
   size_t limit_ = 100;
-  bool stacks_ = false;
   StackOptions stack_options_;
   bool rethrows_ = false;
 };

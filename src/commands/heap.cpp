@@ -3,7 +3,6 @@
 #include "pvanalyze/analysis/heap/heap_report.h"
 #include "pvanalyze/analysis/heap/heap_subject.h"
 #include "pvanalyze/base/errors.h"
-#include "pvanalyze/base/text.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/symbols/source_name.h"
@@ -135,17 +134,18 @@ class HeapCommand final : public Command {
   void declare(Options& options) override {
     options.count("--top", query_.top, "Show N types; 0 shows all");
     options.text("--type", "TEXT", query_.type, "Only the types with this in their name");
-    options.text("--base", "FILE", base_path_, "Compare with the first snapshot of this earlier trace");
+    options.add({"--base", "FILE", "Compare with the first snapshot of this earlier trace",
+                 [this](const std::string& path) { base_path_ = path; }});
   }
 
   Outcome run(Session& session) override {
     std::vector<SnapshotRow> snapshots;
     std::optional<SnapshotPass> earlier;
     const HeapSnapshot* base = nullptr;
-    if (!base_path_.empty()) {
-      Trace& trace = session.open_trace(base_path_);
+    if (base_path_) {
+      Trace& trace = session.open_trace(*base_path_);
       base = earlier.emplace(trace, Window()).snapshots.first();
-      if (base == nullptr) refuse_base();
+      if (base == nullptr) refuse_base(*base_path_);
       snapshots.push_back(snapshot_row(base->totals, *earlier, trace));
     }
     SnapshotPass pass(session.trace(), session.window());
@@ -169,11 +169,11 @@ class HeapCommand final : public Command {
   }
 
  private:
-  [[noreturn]] void refuse_base() const {
+  [[noreturn]] static void refuse_base(const std::string& path) {
     throw InputError(
         fmt::format("--base '{}' holds no heap snapshot to compare with; `pvanalyze collect -p PID --profile "
                     "heap` takes one",
-                    base_path_));
+                    path));
   }
 
   void suggest(Session& session, const HeapSnapshot& last, const HeapReport& report, bool compares) const {
@@ -184,13 +184,12 @@ class HeapCommand final : public Command {
       session.messages().hint(
           "to find a leak, let the process work for a while, take a second snapshot and compare them:",
           fmt::format("pvanalyze collect {} && pvanalyze heap later.nettrace --base {}",
-                      snapshot_options(last.totals.process, "later.nettrace"),
-                      shell_quoted(session.trace().path())));
+                      snapshot_options(last.totals.process, "later.nettrace"), session.trace().shell_word()));
     }
   }
 
   HeapQuery query_{.top = 20};
-  std::string base_path_;
+  std::optional<std::string> base_path_;
 };
 
 }  // namespace

@@ -71,41 +71,50 @@ TraceInfo gather_info(Trace& trace) {
   return info;
 }
 
-Json info_json(const Trace& trace, const TraceInfo& info) {
-  const auto row_json = [](const ProcessRow& row) {
-    Json json = process_json(row.process);
-    json["cpuMs"] = rounded(row.cpu_ms, 2);
-    if (!row.process.assemblies.empty()) json["assemblies"] = row.process.assemblies;
-    return json;
+// Only a process whose assemblies are known has that key.
+Json process_row_json(const ProcessRow& row) {
+  Json json = process_json(row.process);
+  json["cpuMs"] = rounded(row.cpu_ms, 2);
+  if (!row.process.assemblies.empty()) json["assemblies"] = row.process.assemblies;
+  return json;
+}
+
+Columns<EventCount> provider_columns() {
+  return {{"name", "", cell::text, &EventCount::provider},
+          {"eventCount", "", cell::count, &EventCount::count}};
+}
+
+Columns<Availability> availability_columns() {
+  const auto hint = [](const Availability& row) {
+    return row.is_available ? Json() : Json(row.runtime_hint.value_or(row.topic->recording_command()));
   };
-  const auto provider_json = [](const EventCount& row) {
-    return Json{{"name", row.provider}, {"eventCount", row.count}};
-  };
-  const auto analysis_json = [](const Availability& row) {
-    return Json{{"command", row.command},
-                {"available", row.is_available},
-                {"hint", row.is_available ? Json()
-                                          : Json(row.runtime_hint.value_or(row.topic->recording_command()))}};
-  };
-  return {{"file", trace.path()},
-          {"formatVersion", trace.header().format_version},
-          {"durationMs", rounded(info.pass.duration_ms, 3)},
-          {"startTime", local_time_json(info.start)},
-          {"endTime", local_time_json(info.end)},
-          {"eventCount", info.event_count},
-          {"lostEvents", info.pass.damage.lost_events},
-          {"pointerSize", trace.header().pointer_size},
-          {"cpuCount", trace.header().cpu_count > 0 ? Json(trace.header().cpu_count) : Json()},
-          {"truncated", info.pass.damage.truncated},
-          {"runtimeVersion", or_null(info.runtime_version)},
-          {"os", or_null(info.os)},
-          {"architecture", or_null(info.architecture)},
-          {"processes", array_of(info.processes, row_json)},
-          {"cpuBasis", basis_json(info.cpu_basis)},
-          {"providers", array_of(info.providers, provider_json)},
-          {"analyses", array_of(info.analyses, analysis_json)},
-          {"warnings", array_of(trace.warnings(), warning_json)},
-          {"runtimeKind", or_null(info.runtime_kind)}};
+  return {{"command", "", cell::text, &Availability::command},
+          {"available", "", cell::plain, &Availability::is_available},
+          {"hint", "", cell::text, hint}};
+}
+
+ResultDocument info_document(const Trace& trace, const TraceInfo& info) {
+  ResultDocument result({{"file", trace.path()},
+                         {"formatVersion", trace.header().format_version},
+                         {"durationMs", rounded(info.pass.duration_ms, 3)},
+                         {"startTime", local_time_json(info.start)},
+                         {"endTime", local_time_json(info.end)},
+                         {"eventCount", info.event_count},
+                         {"lostEvents", info.pass.damage.lost_events},
+                         {"pointerSize", trace.header().pointer_size},
+                         {"cpuCount", trace.header().cpu_count > 0 ? Json(trace.header().cpu_count) : Json()},
+                         {"truncated", info.pass.damage.truncated},
+                         {"runtimeVersion", or_null(info.runtime_version)},
+                         {"os", or_null(info.os)},
+                         {"architecture", or_null(info.architecture)},
+                         {"processes", array_of(info.processes, process_row_json)},
+                         {"cpuBasis", basis_json(info.cpu_basis)}});
+  result.describe_table("processes", keys_of(process_row_json({})));
+  result.add_table("providers", provider_columns(), info.providers);
+  result.add_table("analyses", availability_columns(), info.analyses);
+  result.add("warnings", array_of(trace.warnings(), warning_json));
+  result.add("runtimeKind", or_null(info.runtime_kind));
+  return result;
 }
 
 std::string local_time_text(const std::optional<WallTime>& time) {
@@ -115,6 +124,7 @@ std::string local_time_text(const std::optional<WallTime>& time) {
                      t.second, t.fraction / 10'000);
 }
 
+// These lines are the original's.
 void print_info_basics(TextWriter& text, const Trace& trace, const TraceInfo& info) {
   text.line("Analyzing: {}", trace.name());
   text.blank();
@@ -188,9 +198,7 @@ class InfoCommand final : public Command {
     Trace& trace = session.trace();
     const TraceInfo info = gather_info(trace);
     if (session.format() != Format::text) {
-      session.print(ResultDocument(info_json(trace, info),
-                                   {{"processes", {"processId", "name", "commandLine", "cpuMs"}},
-                                    {"providers", {"name", "eventCount"}}}));
+      session.print(info_document(trace, info));
     } else {
       TextWriter text = session.text();
       print_info_basics(text, trace, info);

@@ -10,7 +10,7 @@ namespace {
 
 const Columns<FileTransfers>& file_columns() {
   static const Columns<FileTransfers> columns{
-      {"name", "File", cell::name, &FileTransfers::name},
+      {"name", "File", cell::path, &FileTransfers::name},
       {"reads", "Reads", cell::count, &Transfers::reads},
       {"writes", "Writes", cell::count, &Transfers::writes},
       {"readBytes", "Read", cell::bytes, &Transfers::read_bytes},

@@ -98,7 +98,7 @@ class JitStatsCommand final : public Command {
                   {{"groupBy", name_in(groupings_, grouping_)}, {"top", columns.array(slowest(jit, *log))}});
             return json;
           },
-          {{"processes", keys_of(jit_json({}, {}))}, {"top", within_process(columns.keys())}});
+          {{"processes", keys_of(jit_json({}, {}))}, {"top", nested_keys({"processId"}, columns.keys())}});
     } else {
       TextWriter text = session.text();
       for (const JitLog* const log : logs) {

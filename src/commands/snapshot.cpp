@@ -35,31 +35,38 @@ struct Snapshot {
   }
 };
 
-Json snapshot_json(const Snapshot& snapshot) {
+Columns<FrameTotals> snapshot_method_columns(const Snapshot& snapshot) {
+  return {
+      {"name", "", cell::method,
+       [&snapshot](const FrameTotals& row) { return snapshot.cpu.frame(row.frame).name; }},
+      {"exclusiveMs", "", cell::decimal(2, 2), [](const FrameTotals& row) { return row.exclusive.amount; }},
+      {"percent", "", cell::percent, [&snapshot](const FrameTotals& row) { return snapshot.percent(row); }}};
+}
+
+ResultDocument snapshot_document(const Snapshot& snapshot) {
   const auto part = [](const char* count_key, uint64_t count, const char* list_key, Json list) {
     return count == 0 ? Json() : Json{{count_key, count}, {list_key, std::move(list)}};
   };
   const auto one_gc = [&](const Gc* gc) { return gc_json(*gc, snapshot.processes[gc->process]); };
-  const auto one_method = [&](const FrameTotals& method) {
-    return Json{{"name", snapshot.cpu.name(method.frame)},
-                {"exclusiveMs", rounded(method.exclusive.amount, 2)},
-                {"percent", rounded(snapshot.percent(method), 2)},
-                {"displayName", snapshot.cpu.frame(method.frame).name.display()}};
-  };
-  const auto one_throw = [&](const Throw& thrown) { return throw_json(thrown, snapshot.exceptions); };
+  const Columns<FrameTotals> methods = snapshot_method_columns(snapshot);
+  const Columns<Throw> throws = throw_columns(snapshot.exceptions);
   std::vector<EventCount> counts = snapshot.census.names().by_name();
   keep_top(counts, snapshot_event_names);
-  return {
-      {"at", rounded(snapshot.at_ms, 1)},
-      {"windowFrom", rounded(snapshot.window.from_ms, 1)},
-      {"windowTo", rounded(snapshot.window.to_ms, 1)},
-      {"gc", part("count", snapshot.gcs.size(), "gcEvents", array_of(snapshot.gcs, one_gc))},
-      {"cpu", part("sampleCount", snapshot.cpu.total().samples, "topMethods",
-                   array_of(snapshot.top_methods(), one_method))},
-      {"exceptions", part("count", snapshot.exceptions.total(), "exceptions",
-                          array_of(snapshot.exceptions.listed(), one_throw))},
-      {"events", part("totalCount", snapshot.census.total(), "byType", array_of(counts, event_count_json))},
-      {"cpuBasis", basis_json(snapshot.cpu_basis)}};
+  return ResultDocument(
+      {{"at", rounded(snapshot.at_ms, 1)},
+       {"windowFrom", rounded(snapshot.window.from_ms, 1)},
+       {"windowTo", rounded(snapshot.window.to_ms, 1)},
+       {"gc", part("count", snapshot.gcs.size(), "gcEvents", array_of(snapshot.gcs, one_gc))},
+       {"cpu", part("sampleCount", snapshot.cpu.total().samples, "topMethods",
+                    methods.array(snapshot.top_methods()))},
+       {"exceptions",
+        part("count", snapshot.exceptions.total(), "exceptions", throws.array(snapshot.exceptions.listed()))},
+       {"events", part("totalCount", snapshot.census.total(), "byType", event_count_columns().array(counts))},
+       {"cpuBasis", basis_json(snapshot.cpu_basis)}},
+      {{"topMethods", methods.keys()},
+       {"gcEvents", keys_of(gc_json({}, {}))},
+       {"exceptions", throws.keys()},
+       {"byType", event_count_columns().keys()}});
 }
 
 void print_snapshot(TextWriter text, const Snapshot& snapshot) {
@@ -132,11 +139,7 @@ class SnapshotCommand final : public Command {
           "none in this window or filter; the whole trace runs from 0 to {:.1f} ms", duration_ms));
     }
     if (session.format() != Format::text) {
-      session.print(ResultDocument(snapshot_json(snapshot),
-                                   {{"topMethods", {"name", "exclusiveMs", "percent", "displayName"}},
-                                    {"gcEvents", keys_of(gc_json({}, {}))},
-                                    {"exceptions", throw_keys()},
-                                    {"byType", keys_of(event_count_json({}))}}));
+      session.print(snapshot_document(snapshot));
     } else {
       print_snapshot(session.text(), snapshot);
     }

@@ -175,6 +175,12 @@ class TimelineCommand final : public Command {
       analyzers.emplace_back(subjects[lane], subjects[lane]->lane->make(inputs));
     const PassReport pass = trace.read(events);
 
+    if (window.from_ms < pass.duration_ms && report.layout.start_ms(count - 1) > pass.duration_ms) {
+      session.messages().note(
+          fmt::format("the trace ends at {:.1f} ms; the later buckets are empty because nothing was recorded",
+                      pass.duration_ms));
+    }
+
     std::vector<const Topic*> empty_topics;
     for (const auto& [subject, analyzer] : analyzers) {
       LaneResult& result = report.lanes.emplace_back(LaneResult{&*subject->lane, analyzer->finish(pass)});
@@ -186,7 +192,7 @@ class TimelineCommand final : public Command {
       Json json = timeline_json(report);
       if (session.format() == Format::csv) json.update({{"buckets", buckets_json(json.at("lanes"))}});
       session.print(json);
-    } else {
+    } else if (window.from_ms <= pass.duration_ms) {
       print_timeline(session.text(), report);
     }
     return {empty_topics};

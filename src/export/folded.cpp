@@ -1,6 +1,9 @@
 #include "pvanalyze/export/folded.h"
 
 #include <algorithm>
+#include <string>
+#include <utility>
+#include <vector>
 
 #include "pvanalyze/base/numbers.h"
 #include "pvanalyze/profile/flat_views.h"

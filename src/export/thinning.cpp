@@ -41,7 +41,8 @@ class WeightCursor {
   double passed_ = 0;  // the weight of the spans before that one
 };
 
-// The place within a step moves on by the golden ratio, so that it cannot keep time with a loop.
+// Each step takes the stack at one place within it. That place moves on by the golden ratio, since a fixed
+// one could hit the same part of a program's loop every time.
 Track resampled(const Track& track, double step) {
   constexpr double golden_ratio = 0.6180339887498949;
   Track thin{.name = track.name, .process = track.process, .thread = track.thread};
@@ -89,6 +90,7 @@ std::optional<double> thin_tracks(const Profile& profile, std::vector<Track>& tr
     for (const Track& track : tracks) thin.push_back(resampled(track, step));
     bars = count_bars(profile, thin);
   } while (bars > most_bars && step < heaviest);
+  std::erase_if(thin, [](const Track& track) { return track.spans.empty(); });  // those without weight
   tracks = std::move(thin);
   return step;
 }

@@ -9,7 +9,7 @@ namespace pvanalyze {
 namespace {
 
 // A node whose children are still to be made, from the stacks that pass through it.
-struct Opening {
+struct PendingNode {
   size_t node;
   size_t depth;
   std::span<WeightedStack> stacks;
@@ -21,14 +21,14 @@ struct Child {
 };
 
 // The stacks are in lexical order, so those with the same next frame lie together, the one that ends first.
-std::vector<Child> children_of(const Opening& opening) {
+std::vector<Child> children_of(const PendingNode& parent) {
   std::vector<Child> children;
-  for (WeightedStack& stack : opening.stacks) {
-    const FrameId frame = stack.frames[opening.depth];
+  for (WeightedStack& stack : parent.stacks) {
+    const FrameId frame = stack.frames[parent.depth];
     if (children.empty() || children.back().node.frame != frame) children.emplace_back().node.frame = frame;
     Child& child = children.back();
     child.node.inclusive += stack.weight;
-    if (stack.frames.size() == opening.depth + 1) {
+    if (stack.frames.size() == parent.depth + 1) {
       child.node.exclusive += stack.weight;
     } else {
       child.deeper_stacks = {&stack - child.deeper_stacks.size(), child.deeper_stacks.size() + 1};
@@ -46,19 +46,19 @@ CallTree::CallTree(const Profile& profile, size_t levels) : nodes_(1) {
   });
   nodes_.front().inclusive = profile.total();
 
-  for (std::vector<Opening> openings{{0, 0, stacks}}; !openings.empty();) {
-    const Opening opening = openings.back();
-    openings.pop_back();
-    std::vector<Child> children = children_of(opening);
+  for (std::vector<PendingNode> waiting{{0, 0, stacks}}; !waiting.empty();) {
+    const PendingNode parent = waiting.back();
+    waiting.pop_back();
+    std::vector<Child> children = children_of(parent);
     std::sort(children.begin(), children.end(), [&profile](const Child& a, const Child& b) {
       return std::tie(b.node.inclusive.amount, profile.name(a.node.frame)) <
              std::tie(a.node.inclusive.amount, profile.name(b.node.frame));
     });
-    nodes_[opening.node].first_child = static_cast<uint32_t>(nodes_.size());
-    nodes_[opening.node].child_count = static_cast<uint32_t>(children.size());
+    nodes_[parent.node].first_child = static_cast<uint32_t>(nodes_.size());
+    nodes_[parent.node].child_count = static_cast<uint32_t>(children.size());
     for (const Child& child : children) {
-      if (opening.depth + 1 < levels)
-        openings.push_back({nodes_.size(), opening.depth + 1, child.deeper_stacks});
+      if (parent.depth + 1 < levels)
+        waiting.push_back({nodes_.size(), parent.depth + 1, child.deeper_stacks});
       nodes_.push_back(child.node);
     }
   }

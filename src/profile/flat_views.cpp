@@ -1,10 +1,12 @@
 #include "pvanalyze/profile/flat_views.h"
 
 #include <algorithm>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
 #include "pvanalyze/base/ranking.h"
+#include "pvanalyze/base/text.h"
 
 namespace pvanalyze {
 namespace {
@@ -14,7 +16,7 @@ class FrameTally {
   explicit FrameTally(const Profile& profile)
       : profile_(profile), totals_(profile.frame_count()), last_stacks_(profile.frame_count()) {}
 
-  // `stack` tells one stack from the next, and is not 0.
+  // `stack` numbers the stacks from 1, so that a frame which recurs in one is counted once.
   void add(FrameId frame, size_t stack, const Weight& weight, bool is_exclusive) {
     FrameTotals& totals = totals_[index_of(frame)];
     totals.frame = frame;
@@ -52,18 +54,21 @@ std::vector<FrameTotals> top_frames(const Profile& profile, Ranking ranking) {
   return std::move(tally).ranked(ranking);
 }
 
-std::vector<std::pair<FrameId, Profile>> split_by_root(const Profile& profile) {
-  Interner<FrameId, size_t> roots;
-  std::vector<std::pair<FrameId, Profile>> parts;
-  profile.for_each_stack([&](Path frames, const Weight& weight) {
-    const size_t index = roots.intern(frames.front());
-    if (index == parts.size()) parts.emplace_back(frames.front(), Profile(profile.unit()));
-    Profile& part = parts[index].second;
-    std::vector<FrameId> path;
-    for (const FrameId frame : frames) path.push_back(part.add_frame(profile.frame(frame)));
-    part.add_weight(part.add_path(path), weight);
+std::vector<FrameTotals> find_frames(const Profile& profile, std::string_view wanted) {
+  const auto those_that = [all = top_frames(profile, Ranking::inclusive), &profile](auto accepts) {
+    std::vector<FrameTotals> found;
+    std::copy_if(all.begin(), all.end(), std::back_inserter(found),
+                 [&](const FrameTotals& row) { return accepts(profile.frame(row.frame).name); });
+    return found;
+  };
+  std::vector<FrameTotals> found =
+      those_that([wanted](const FrameName& name) { return name.full() == wanted; });
+  if (!found.empty()) return found;
+  found = those_that([wanted](const FrameName& name) { return name.display() == wanted; });
+  if (!found.empty()) return found;
+  return those_that([wanted](const FrameName& name) {
+    return name.matches([wanted](std::string_view form) { return contains_ignoring_case(form, wanted); });
   });
-  return parts;
 }
 
 Neighbours neighbours_of(const Profile& profile, FrameId focus) {
@@ -91,9 +96,7 @@ std::vector<FrameTotals> application_callers_of(const Profile& profile, FrameId 
   });
   std::vector<FrameTotals> callers;
   for (const auto& [frame, weight] : weights) callers.push_back({frame, {}, weight});
-  std::stable_sort(callers.begin(), callers.end(), [](const FrameTotals& a, const FrameTotals& b) {
-    return a.inclusive.amount > b.inclusive.amount;
-  });
+  rank_by(callers, [](const FrameTotals& caller) { return caller.inclusive.amount; });
   return callers;
 }
 

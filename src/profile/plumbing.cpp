@@ -12,7 +12,7 @@
 namespace pvanalyze {
 namespace {
 
-// A run of several kinds is named after the last of them in this list.
+// A run of frames of several kinds is named after the kind that comes last here.
 enum class Plumbing : uint8_t { none, async_start, async, reflection, thread_pool };
 
 struct PlumbingRule {
@@ -77,12 +77,12 @@ bool is_started_by(const FrameName& body, const FrameName& starter) {
   if (body.method() != "MoveNext" || body.module() != starter.module()) return false;
   std::string mark = "<" + std::string(starter.method()) + ">d";
   if (body.type().find(mark) != std::string_view::npos) return true;
-  std::replace(mark.begin(), mark.end(), '.',
-               '-');  // as for a method that implements an interface explicitly
+  // The name of a method that implements an interface explicitly has dots, which become dashes in the type.
+  std::replace(mark.begin(), mark.end(), '.', '-');
   return body.type().find(mark) != std::string_view::npos;
 }
 
-// Its frames keep their ids in the folded profile.
+// Frames have the same ids in the folded profile as in the one that it is made from.
 class PlumbingFolder {
  public:
   explicit PlumbingFolder(const Profile& profile) : profile_(profile), folded_(profile.unit()) {
@@ -93,7 +93,7 @@ class PlumbingFolder {
     }
   }
 
-  // Whether the stack changed.
+  // Returns whether folding changed the stack.
   bool add(Path frames, const Weight& weight) {
     path_.clear();
     size_t run_begin = 0;

@@ -24,13 +24,19 @@ bool has_share(const Profile& profile, const CallTree::Node& node, double min_pe
   return round_to(percent_of(node.inclusive.amount, profile.total().amount), 2) >= min_percent;
 }
 
-}  // namespace
-
 TreeLines lines_of(const Profile& profile, const std::vector<FrameTotals>& rows) {
   TreeLines lines;
   for (const FrameTotals& row : rows)
     lines.push_back({&profile.frame(row.frame).name, row.inclusive, row.exclusive});
   return lines;
+}
+
+}  // namespace
+
+NeighbourLines neighbour_lines(const Profile& profile, const FrameTotals& focus) {
+  const Neighbours neighbours = neighbours_of(profile, focus.frame);
+  return {lines_of(profile, {focus}), lines_of(profile, neighbours.callers),
+          lines_of(profile, neighbours.callees)};
 }
 
 TreeLines tree_lines(const Profile& profile, size_t levels, double min_percent) {
@@ -67,11 +73,12 @@ TreeLines hot_path_lines(const Profile& profile, double min_percent) {
   return lines;
 }
 
-// The path comes first, one line for each level, and then the lines beside it.
-TreeLines without_passages(TreeLines hot_path) {
-  static const FrameName passage = FrameName::of_label("[calls through the framework]");
-  constexpr size_t shortest_passage = 3;
-  const auto has_company = [&hot_path](size_t depth) {
+// The path comes first in the list, one line for each level, so there a line's index is its depth. The lines
+// beside the path follow.
+TreeLines fold_framework_calls(TreeLines hot_path) {
+  static const FrameName label = FrameName::of_label("[calls through the framework]");
+  constexpr size_t shortest_folded_run = 3;
+  const auto has_siblings = [&hot_path](size_t depth) {
     return std::any_of(hot_path.begin(), hot_path.end(), [depth](const TreeLine& line) {
       return line.depth == depth && line.mark == HotMark::none;
     });
@@ -79,9 +86,10 @@ TreeLines without_passages(TreeLines hot_path) {
   for (size_t end = 0; end < hot_path.size() && hot_path[end].mark != HotMark::none; ++end) {
     if (!hot_path[end].is_application) continue;
     size_t begin = end;
-    while (begin > 0 && !hot_path[begin - 1].is_application && (begin == end || !has_company(begin))) --begin;
-    if (end - begin < shortest_passage) continue;
-    hot_path[begin].name = &passage;
+    while (begin > 0 && !hot_path[begin - 1].is_application && (begin == end || !has_siblings(begin)))
+      --begin;
+    if (end - begin < shortest_folded_run) continue;
+    hot_path[begin].name = &label;
     for (size_t at = begin + 1; at < end; ++at) hot_path[begin].exclusive += hot_path[at].exclusive;
     hot_path.erase(hot_path.begin() + static_cast<ptrdiff_t>(begin + 1),
                    hot_path.begin() + static_cast<ptrdiff_t>(end));

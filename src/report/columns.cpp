@@ -24,6 +24,7 @@ std::vector<size_t> text_order(const std::vector<ColumnHead>& heads) {
 std::string cut_to_fit(const TextWriter& text, std::string cell, const ColumnHead& head, size_t last_room) {
   if (head.unit.kind == CellUnit::Kind::text && head.width > 0) return text.cut(cell, head.width);
   if (head.unit.kind == CellUnit::Kind::name && last_room > 0) return text.cut(cell, last_room);
+  if (head.unit.kind == CellUnit::Kind::path && last_room > 0) return text.cut_start(cell, last_room);
   return cell;
 }
 

@@ -29,7 +29,8 @@ NameForm common_form(const std::vector<NameCell>& cells) {
   return common;
 }
 
-// `rows` all read the same. They take the first spelling in which they fit and differ as their full names do.
+// `rows` have been shortened to the same text. Gives them the shortest longer form that fits and that tells
+// them apart, if there is one.
 void tell_apart(const std::vector<NameCell>& cells, const std::vector<size_t>& rows,
                 std::vector<std::string>& texts) {
   const auto distinct = [&](const auto& spell) {

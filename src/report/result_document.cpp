@@ -8,6 +8,7 @@
 namespace pvanalyze {
 namespace {
 
+// The keys that say which row of an outer table a nested table belongs to.
 constexpr auto identifying_keys =
     std::to_array<const char*>({"processId", "gcNumber", "source", "name", "tags"});
 
@@ -40,6 +41,12 @@ bool collect_table(const Json& node, const std::string& name, const Json& identi
 }
 
 }  // namespace
+
+std::vector<std::string> nested_keys(std::vector<std::string> outer_keys,
+                                     const std::vector<std::string>& keys) {
+  outer_keys.insert(outer_keys.end(), keys.begin(), keys.end());
+  return outer_keys;
+}
 
 void ResultDocument::write_csv(Output& out, const std::string& name, bool is_main) const {
   Json rows = Json::array();

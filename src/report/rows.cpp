@@ -12,11 +12,6 @@ Json process_keys(const Process& process) {
   return {{"processId", number_of(process.id)}, {"processName", process.name}};
 }
 
-std::vector<std::string> within_process(std::vector<std::string> keys) {
-  keys.insert(keys.begin(), "processId");
-  return keys;
-}
-
 Json process_json(const Process& process) {
   return {{"processId", number_of(process.id)},
           {"name", process.name},
@@ -35,7 +30,11 @@ std::string reason_name(const Gc& gc) {
   return clr::enum_name("GCReason", index_of(gc.reason));
 }
 
-// The text shows the values of the JSON, rounded once more.
+std::string kind_name(const Gc& gc) {
+  return gc.type == clr::GcType::background ? "background" : "blocking";
+}
+
+// The getters round too, because the original's text shows the values of its JSON, rounded once more.
 const Columns<const Gc*>& gc_columns() {
   constexpr CellUnit mb = cell::decimal(2, 1);
   static const Columns<const Gc*> columns{
@@ -60,21 +59,24 @@ Json gc_json(const Gc& gc, const Process& process) {
   return json;
 }
 
-Json throw_json(const Throw& thrown, const Exceptions& exceptions) {
-  return {{"timestampMs", rounded(thrown.time_ms, 3)},
-          {"type", exceptions.name(thrown.type)},
-          {"message", thrown.message},
-          {"processId", number_of(thrown.origin.thread.process)},
-          {"threadId", thrown.origin.thread.thread},
-          {"rethrow", or_null(exceptions.is_rethrow(thrown))}};
+Columns<Throw> throw_columns(const Exceptions& exceptions) {
+  return {
+      {"timestampMs", "", cell::ms, &Throw::time_ms},
+      {"type", "", cell::text, [&exceptions](const Throw& thrown) { return exceptions.name(thrown.type); }},
+      {"message", "", cell::text, &Throw::message},
+      {"processId", "", cell::plain,
+       [](const Throw& thrown) { return number_of(thrown.origin.thread.process); }},
+      {"threadId", "", cell::plain, [](const Throw& thrown) { return thrown.origin.thread.thread; }},
+      {"rethrow", "", cell::plain,
+       [&exceptions](const Throw& thrown) { return exceptions.is_rethrow(thrown); }}};
 }
 
-std::vector<std::string> throw_keys() {
-  return {"timestampMs", "type", "message", "processId", "threadId", "rethrow"};
-}
-
-Json event_count_json(const EventCount& count) {
-  return {{"provider", count.provider}, {"eventName", count.name}, {"count", count.count}};
+const Columns<EventCount>& event_count_columns() {
+  static const Columns<EventCount> columns{{"", "Count", cell::plain, &EventCount::count, 10},
+                                           {"provider", "Provider", cell::text, &EventCount::provider, 40},
+                                           {"eventName", "Event", cell::text, &EventCount::name},
+                                           {"count", "", cell::count, &EventCount::count}};
+  return columns;
 }
 
 Json warning_json(const Warning& warning) {

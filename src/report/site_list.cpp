@@ -13,7 +13,8 @@ constexpr size_t sites_in_text = 3;
 constexpr size_t sites_in_json = 10;
 constexpr size_t frames_in_text = 5;
 
-// Their places. A gap of one frame is filled, since its line would take as much room.
+// The indexes of the innermost frames, and of the application's first frame. A single frame is never left
+// out, since the line "... 1 more" would take as much room.
 std::vector<size_t> frames_to_show(const std::vector<Frame>& frames, bool is_wide) {
   const auto found =
       std::find_if(frames.begin(), frames.end(), [](const Frame& frame) { return frame.is_application; });

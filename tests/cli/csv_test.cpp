@@ -153,4 +153,16 @@ TEST_CASE("the compact option prints the same JSON on one line", "[csv]") {
   CHECK_THAT(run(trace, "gcstats --compact").err, has("--compact needs --format json"));
 }
 
+TEST_CASE("a nested table has the same header with and without rows", "[csv]") {
+  for (const std::string line :
+       {"counters clinic-counters-net8 --table intervals",
+        "gcstats gc-server-net8 --timeline --table generations", "gcstats gc-server-net8 --table heaps",
+        "datas datas-net8 --table sampleEvents", "jitstats jit-net10 --table top"}) {
+    CAPTURE(line);
+    const CsvRows full = read_csv(run(line + " --format csv"));
+    REQUIRE(full.size() > 1);
+    CHECK(read_csv(run(line + " --format csv --from 9999s")) == CsvRows{full.front()});
+  }
+}
+
 }  // namespace pvanalyze::test

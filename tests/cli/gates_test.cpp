@@ -90,4 +90,23 @@ TEST_CASE("what was switched on and never happened is zero", "[gates]") {
   CHECK(run(file, "summary --fail-if alloc.bytes>1MB").code == 3);
 }
 
+TEST_CASE("a window after the end of a trace passes no gate", "[gates]") {
+  const Buffer trace = run_that_paused(10);
+  CHECK(run(trace, "summary --from 500 --fail-if gc.count>0").code == 0);
+  CHECK(run(trace, "summary --from 2s --fail-if gc.count>0").code == 3);
+  CHECK(json_of(trace, "summary --from 2s")["metrics"]["gc.pause"].is_null());
+
+  RuntimeTrace longer;
+  longer.blocking_gc(1, 0, 2500, 2510);
+  const Result result = diff_of({longer.finish(), trace}, "--from 2s --fail-if gc.pause>+10%");
+  CHECK(result.code == 3);
+  CHECK_THAT(result.err, has("missing from the new trace") && has("1: none in this window") &&
+                             !has("0: none in this window"));
+}
+
+TEST_CASE("the summary's page shows its gates", "[gates]") {
+  CHECK_THAT(run(run_that_paused(55), "summary --format html --fail-if gc.pause.max>50ms").out,
+             has("<dt>FAIL</dt><dd>gc.pause.max&gt;50ms: gc.pause.max is 55.0 ms"));
+}
+
 }  // namespace pvanalyze::test

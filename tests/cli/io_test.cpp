@@ -53,4 +53,11 @@ TEST_CASE("io says what records its events", "[cli][etl]") {
   CHECK_THAT(result.err, has("PerfView collect") && !has("dotnet-trace"));
 }
 
+TEST_CASE("io shortens a long path at its start", "[cli][etl]") {
+  WindowsTrace trace;
+  trace.file_name(trace.at(1), 32, 0x500, "C:\\" + std::string(200, 'x') + "\\orders.db");
+  trace.disk(trace.at(2, 4, 8), kernel::disk_write, 0x500, 400, 1);
+  CHECK_THAT(run(trace.finish(), "io").out, has("  ...xxx") && has("xxx\\orders.db\n"));
+}
+
 }  // namespace pvanalyze::test

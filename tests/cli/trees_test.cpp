@@ -164,4 +164,26 @@ TEST_CASE("the benchmark option keeps the measured iterations without the harnes
   CHECK_THAT(run(trace.finish(), "summary").out, has("--benchmark"));
 }
 
+TEST_CASE("a tree shows CPU time that has no samples", "[trees]") {
+  const std::string line = "calltree loaded-collect-net10 --focus 'Server GC thread'";
+  const Document tree = json_of(line);
+  REQUIRE(tree["totalSamples"] == 0);
+  REQUIRE(real(tree["total"]) > 0);
+  CHECK_THAT(run(line).out, has("[.NET Server GC thread]"));
+  CHECK_THAT(run(line + " --caller-callee Missing").err, has("no frame matches 'Missing'"));
+}
+
+TEST_CASE("a whole name chooses its method, though a heavier one contains it", "[trees]") {
+  ThrowingService service;
+  service.throws(1, {service.serve, service.load});
+  service.throws(5, {service.serve, service.trace.method("Web.BackupStore", "Load")});
+  const std::string line = "calltree --stack-source exceptions --format json --caller-callee ";
+  const Result whole = run(service.trace.finish(), line + "Store.Load()");
+  CHECK(whole.json()["focus"]["inclusive"] == 1);
+  CHECK(whole.err.empty());
+  const Result part = run(service.trace.finish(), line + "Store.Load");
+  CHECK(part.json()["focus"]["inclusive"] == 5);
+  CHECK_THAT(part.err, has("matches 2 frames; the heaviest is shown"));
+}
+
 }  // namespace pvanalyze::test

@@ -84,4 +84,15 @@ TEST_CASE("a page writes long times in seconds, minutes and hours", "[export]") 
     CHECK(with_long_times_readable(same) == same);
 }
 
+TEST_CASE("thinning leaves no track without spans", "[export]") {
+  Profile profile(Unit::milliseconds);
+  const PathId path = path_of_labels(profile, {"main"});
+  std::vector<Track> tracks(2);
+  tracks[0].append(5, 0, path);
+  for (int ms = 10; ms <= 1000; ms += 10) tracks[1].append(ms, 1, path);
+  REQUIRE(thin_tracks(profile, tracks, 10));
+  REQUIRE(tracks.size() == 1);
+  CHECK(tracks[0].weight == about(100));
+}
+
 }  // namespace pvanalyze::test

@@ -1,6 +1,7 @@
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/profile/profile.h"
 #include "pvanalyze/report/json_writer.h"
+#include "pvanalyze/report/sparkline.h"
 #include "pvanalyze/report/text_writer.h"
 #include "support/check.h"
 
@@ -48,6 +49,12 @@ TEST_CASE("steady work is one span and a real gap stays a gap", "[profile]") {
   REQUIRE(track.spans.size() == 2);
   CHECK(track.spans[0].end == 3);
   CHECK(track.spans[1].begin == 9);
+}
+
+TEST_CASE("a sparkline runs from zero to its peak", "[render]") {
+  CHECK(sparkline({0, 4, std::nullopt, 7}) == "▁▅ █");
+  CHECK(sparkline({-7, 0}) == "▁█");
+  CHECK(sparkline({0, 0}) == "▁▁");
 }
 
 }  // namespace pvanalyze::test

@@ -1,4 +1,4 @@
-// Each of these is defined by the file of that name in the folder above.
+// One function for each command. It is defined in the file of the command's name, under src/commands.
 #pragma once
 
 #include "pvanalyze/commands/framework/command.h"

@@ -10,9 +10,9 @@
 
 namespace pvanalyze {
 
-// A profile for each track, the heaviest first, and at the end one of all together.
-// If that one is too large, its lightest frames count as their callers; it then returns their greatest
-// weight.
+// Writes a profile for each track, the heaviest first, and at the end one of all threads merged. No track may
+// be empty. If the merged profile is too large, its lightest frames count as their callers, and the weight
+// of the heaviest such frame is returned.
 std::optional<double> write_speedscope(Output& out, std::string_view name, const Profile& profile,
                                        std::vector<Track> tracks);
 

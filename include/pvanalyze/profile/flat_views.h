@@ -2,6 +2,7 @@
 // it, however often recursion repeats the frame.
 #pragma once
 
+#include <string_view>
 #include <vector>
 
 #include "pvanalyze/profile/profile.h"
@@ -19,8 +20,9 @@ enum class Ranking : uint8_t { exclusive, inclusive };
 // Ties go by the other weight, then by name.
 std::vector<FrameTotals> top_frames(const Profile& profile, Ranking ranking);
 
-// The profile in parts, one for each outermost frame.
-std::vector<std::pair<FrameId, Profile>> split_by_root(const Profile& profile);
+// The frames that a user means by this text, the heaviest first. A whole name, in full or as in the
+// source, means only the frames of that name. Any other text means all that have it in their name.
+std::vector<FrameTotals> find_frames(const Profile& profile, std::string_view wanted);
 
 // Both lists are by inclusive weight, and count only the stacks in which the frame calls, or is called by,
 // the focus directly. A caller's exclusive weight is what the focus itself took when called from there.

@@ -31,10 +31,16 @@ TreeLines tree_lines(const Profile& profile, size_t levels, double min_percent);
 // of its level are listed if they have at least `min_percent` of the whole.
 TreeLines hot_path_lines(const Profile& profile, double min_percent = 0);
 
-// Where a hot path only passes through the framework on its way to the application's code, with nothing
-// listed beside it, three or more lines become one.
-TreeLines without_passages(TreeLines hot_path);
+// Where a hot path goes through three or more of the framework's frames on its way to the application's code,
+// with nothing listed beside them, those lines become one.
+TreeLines fold_framework_calls(TreeLines hot_path);
 
-TreeLines lines_of(const Profile& profile, const std::vector<FrameTotals>& rows);
+struct NeighbourLines {
+  TreeLines focus;  // one line, or none if no frame was found
+  TreeLines callers;
+  TreeLines callees;
+};
+
+NeighbourLines neighbour_lines(const Profile& profile, const FrameTotals& focus);
 
 }  // namespace pvanalyze

@@ -9,14 +9,14 @@
 namespace pvanalyze {
 
 struct CellUnit {
-  enum class Kind : uint8_t { plain, count, decimal, percent, bytes, text, name, method };
+  enum class Kind : uint8_t { plain, count, decimal, percent, bytes, text, name, path, method };
 
   Kind kind = Kind::plain;
   int json_decimals = 0;
   int text_decimals = 0;
 
   bool is_left_aligned() const { return kind == Kind::text || takes_rest_of_line(); }
-  bool takes_rest_of_line() const { return kind == Kind::name || kind == Kind::method; }
+  bool takes_rest_of_line() const { return kind == Kind::name || kind == Kind::path || kind == Kind::method; }
 };
 
 namespace cell {
@@ -33,8 +33,9 @@ inline constexpr CellUnit percent{CellUnit::Kind::percent, 2, 1};  // 12.5%
 inline constexpr CellUnit bytes{CellUnit::Kind::bytes};            // 1.50 MB
 inline constexpr CellUnit text{CellUnit::Kind::text};              // cut only to a column's fixed width
 
-// In text, a table's first column of these two moves to the end and is shortened to fit the line.
+// In text, a table's first column of these three moves to the end and is shortened to fit the line.
 inline constexpr CellUnit name{CellUnit::Kind::name};
+inline constexpr CellUnit path{CellUnit::Kind::path};  // loses its start, so that the file's name stays
 inline constexpr CellUnit method{CellUnit::Kind::method};
 
 }  // namespace cell

@@ -3,8 +3,7 @@
 //
 //   const Columns<FileRow> columns{{"name", "File", cell::name, &FileRow::name},
 //                                  {"reads", "Reads", cell::count, &FileRow::reads},
-//                                  {"totalMs", "Total ms", cell::ms, [](const FileRow& r) { return r.ms();
-//                                  }}};
+//                                  {"totalMs", "Total ms", cell::ms, &FileRow::total_ms}};
 //
 // A column without a title is left out of the text, and one without a key is left out of JSON and CSV.
 #pragma once

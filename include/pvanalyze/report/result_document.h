@@ -15,6 +15,10 @@ namespace pvanalyze {
 // The keys of each table's rows, by the table's name. CSV needs them for a table that has no rows.
 using TableHeaders = std::map<std::string, std::vector<std::string>>;
 
+// The header of a table that stands in each row of another: the keys that identify that row, then its own.
+std::vector<std::string> nested_keys(std::vector<std::string> outer_keys,
+                                     const std::vector<std::string>& keys);
+
 class ResultDocument {
  public:
   ResultDocument() = default;
@@ -38,10 +42,10 @@ class ResultDocument {
 
   const Json& document() const { return document_; }
 
-  // A table is an array of objects under the key `name`, at any depth; the outermost wins. Where it stands
-  // in each row of another array, its rows begin with the keys that identify that row, such as `processId`.
-  // A document that is an array is itself the main table, unless its rows have such a key.
-  // An object of plain values is a table too, with the columns `name` and `value`.
+  // Writes one table. A table is an array of objects under the key `name`, at any depth; the outermost wins.
+  // Where it stands in each row of another array, its rows begin with the keys that identify that row, such
+  // as `processId`. A document that is an array is itself the main table, unless its rows have such a key. An
+  // object of plain values is a table too, with the columns `name` and `value`.
   void write_csv(Output& out, const std::string& name, bool is_main) const;
 
  private:

@@ -30,9 +30,6 @@ std::string title_for(std::string_view subject, const Process& process);
 // `processId` and `processName`, for more keys to follow.
 Json process_keys(const Process& process);
 
-// The CSV header of a table that each process has for itself.
-std::vector<std::string> within_process(std::vector<std::string> keys);
-
 // A process as an object of its own, with its command line.
 Json process_json(const Process& process);
 // ISO 8601 in the local zone, or null.
@@ -40,13 +37,17 @@ Json local_time_json(const std::optional<WallTime>& time);
 
 std::string type_name(const Gc& gc);
 std::string reason_name(const Gc& gc);
+// "background" or "blocking"
+std::string kind_name(const Gc& gc);
 
 // A list of GCs, without their process. `gc_json` puts that before them.
 const Columns<const Gc*>& gc_columns();
 Json gc_json(const Gc& gc, const Process& process);
-Json throw_json(const Throw& thrown, const Exceptions& exceptions);
-std::vector<std::string> throw_keys();
-Json event_count_json(const EventCount& count);
+
+// The columns refer to `exceptions`.
+Columns<Throw> throw_columns(const Exceptions& exceptions);
+
+const Columns<EventCount>& event_count_columns();
 Json warning_json(const Warning& warning);
 
 }  // namespace pvanalyze

@@ -27,7 +27,7 @@ class SiteList {
 
   bool has_lines() const { return sites_.code().lines() != nullptr; }
 
-  // The weight goes by the name of `weight_key`.
+  // `weight_key` is the JSON key of each site's weight.
   Json to_json(const std::vector<OriginWeight>& origins, const std::string& weight_key);
   void print(TextWriter& text, const std::vector<OriginWeight>& origins, size_t indent);
 

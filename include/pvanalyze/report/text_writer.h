@@ -43,7 +43,7 @@ class TextWriter {
   // Breaks the text at spaces. Its first line follows `lead`, and the others stand under that line's text.
   void paragraph(std::string_view text, std::string_view lead = {});
 
-  // The text in `width` characters, three of which then are "...".
+  // The text in at most `width` characters. If it is longer, "..." takes the place of its end, or its start.
   std::string cut(std::string_view text, size_t width) const;
   std::string cut_start(std::string_view text, size_t width) const;
 

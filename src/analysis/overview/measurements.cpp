@@ -5,8 +5,15 @@
 namespace pvanalyze {
 namespace {
 
+// The trace cannot tell what happened after it ended, so that is not zero, and must pass no gate.
+bool is_past_the_end(const Survey& survey) {
+  const Window& window = survey.window();
+  return window.from_ms > 0 && window.from_ms < window.to_ms && survey.window_ms() <= 0;
+}
+
 std::optional<NamedAmounts> amounts_of(const Survey& survey, const Subject& subject,
                                        const Breakdown& breakdown, bool per_second) {
+  if (is_past_the_end(survey)) return std::nullopt;
   NamedAmounts amounts = breakdown.measure(survey);
   if (amounts.empty() && !survey.none_happened(subject)) return std::nullopt;
   if (!per_second || !breakdown.grows_with_time) return amounts;
@@ -18,6 +25,7 @@ std::optional<NamedAmounts> amounts_of(const Survey& survey, const Subject& subj
 }  // namespace
 
 std::vector<Reading> read_metrics(const Survey& survey) {
+  if (is_past_the_end(survey)) return std::vector<Reading>(all_metrics().size());
   std::vector<Reading> readings;
   for (const Subject* const subject : all_subjects(SubjectOrder::metrics)) {
     const bool none_happened = survey.none_happened(*subject);

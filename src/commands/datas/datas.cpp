@@ -38,13 +38,14 @@ void print_datas_overview(TextWriter& text, const DatasLog& log) {
   text.blank();
 }
 
-// False if there are no rows to follow.
+// Prints the title, or that there are no rows. Returns `has_rows`.
 bool begin_datas_table(TextWriter& text, bool has_rows, std::string_view title, std::string_view when_empty) {
   text.line("  {}", has_rows ? fmt::format("--- {} ---", title) : std::string(when_empty));
   text.blank();
   return has_rows;
 }
 
+// This table and the next two have the original's layouts.
 void print_tunings(TextWriter& text, const std::vector<TuningEvent>& tunings, bool changes_only) {
   if (!begin_datas_table(text, !tunings.empty(),
                          changes_only ? "Heap Count Changes" : "Heap Count Tuning Timeline",
@@ -137,22 +138,36 @@ std::string decision_sentence(const TuningEvent& tuning) {
                      reasons_in_words(tuning).value_or("no reason"));
 }
 
-// Tunings that follow each other and say the same are one row.
+// Tunings that follow each other and say the same.
+struct DecisionRun {
+  const TuningEvent* first;
+  std::string sentence;
+  size_t count = 0;
+};
+
+std::vector<DecisionRun> decision_runs(const std::vector<TuningEvent>& tunings) {
+  std::vector<DecisionRun> runs;
+  for (const TuningEvent& tuning : tunings) {
+    const std::string sentence = decision_sentence(tuning);
+    if (runs.empty() || runs.back().sentence != sentence ||
+        runs.back().first->new_heap_count != tuning.new_heap_count)
+      runs.push_back({&tuning, sentence});
+    ++runs.back().count;
+  }
+  return runs;
+}
+
 void print_decisions(TextWriter& text, const std::vector<TuningEvent>& tunings) {
   if (tunings.empty()) return;
+  const Columns<DecisionRun> columns{
+      {"", "From GC#", cell::plain, [](const DecisionRun& run) { return run.first->gc_index; }, 8},
+      {"", "Time (ms)", cell::decimal(3, 3),
+       [](const DecisionRun& run) { return run.first->time_ms_rounded_down(); }, 12},
+      {"", "Heaps", cell::plain, [](const DecisionRun& run) { return run.first->new_heap_count; }, 6},
+      {"", "Times", cell::plain, &DecisionRun::count, 6},
+      {"", "Decision", cell::text, &DecisionRun::sentence}};
   begin_datas_table(text, true, "Decisions in Words", "");
-  Table table(text,
-              {{"From GC#", 8}, {"Time (ms)", 12}, {"Heaps", 6}, {"Times", 6}, {"Decision", 0, Align::left}},
-              {.indent = 2});
-  for (auto first = tunings.begin(); first != tunings.end();) {
-    const std::string sentence = decision_sentence(*first);
-    const auto end = std::find_if(first, tunings.end(), [&](const TuningEvent& tuning) {
-      return tuning.new_heap_count != first->new_heap_count || decision_sentence(tuning) != sentence;
-    });
-    table.row({std::to_string(first->gc_index), fixed(first->time_ms_rounded_down(), 3),
-               std::to_string(first->new_heap_count), std::to_string(end - first), sentence});
-    first = end;
-  }
+  columns.print(text, decision_runs(tunings), {.indent = 2});
   text.blank();
 }
 

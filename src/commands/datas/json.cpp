@@ -92,7 +92,7 @@ Json datas_keys(const DatasLog& log, const DatasLog& whole_log, const Clock& clo
 }
 
 TableHeaders datas_headers(const Clock& clock) {
-  const auto header = [](const Json& list) { return within_process(keys_of(list.front())); };
+  const auto header = [](const Json& list) { return nested_keys({"processId"}, keys_of(list.front())); };
   return {
       {"tuningEvents", header(datas_list(std::vector<TuningEvent>(1), clock, tuning_keys))},
       {"sampleEvents", header(datas_list(std::vector<SampleEvent>(1), clock, sample_keys))},

@@ -1,18 +1,18 @@
+#include <functional>
 #include <map>
+#include <utility>
 
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/commands/stacks/symbol_options.h"
 #include "pvanalyze/report/rows.h"
 #include "pvanalyze/report/site_list.h"
-#include "pvanalyze/report/table.h"
 #include "rows.h"
 
 namespace pvanalyze {
 namespace {
 
-// Rows are written as they come, but names may come later. So these two read the trace for themselves.
-
-// A pipe cannot be read ahead, so of one it knows the names that have come so far.
+// Rows are written as they come, but a type's name may come later. So when the first name is needed, this
+// reads the whole file for them. A pipe cannot be read ahead: there it knows the names that have come so far.
 class LazyTypeNames {
  public:
   LazyTypeNames(Trace& trace, Dispatcher& main_pass)
@@ -34,6 +34,7 @@ class LazyTypeNames {
   TypeNames names_;
 };
 
+// The methods' names come at the end of a trace, so this reads it once before any row is written.
 class StackNames {
  public:
   StackNames(Trace& trace, SymbolOptions& symbols)
@@ -56,18 +57,18 @@ class StackNames {
 };
 
 void print_event_counts(Session& session, const std::vector<EventCount>& counts) {
+  const Columns<EventCount>& columns = event_count_columns();
+  const auto to_json = [&columns](const EventCount& count) { return columns.object(count); };
   if (session.format() == Format::json || session.format() == Format::csv)
-    return session.print_array(counts, event_count_json, {{"events", keys_of(event_count_json({}))}});
+    return session.print_array(counts, to_json, {{"events", columns.keys()}});
   if (session.format() == Format::jsonl) {
     JsonWriter json(session.out(), JsonStyle::compact);
-    for (const EventCount& count : counts) json.document(event_count_json(count));
+    for (const EventCount& count : counts) json.document(to_json(count));
     return;
   }
   if (counts.empty()) return;
   TextWriter text = session.text();
-  Table table(text, {{"Count", 10}, {"Provider", 40, Align::left}, {"Event", 0, Align::left}}, {.rule = 80});
-  for (const EventCount& count : counts)
-    table.row({std::to_string(count.count), text.cut(count.provider, 40), count.name});
+  columns.print(text, counts, {.rule = 80});
   text.blank();
   text.line("Total: {} unique event types", counts.size());
 }
@@ -127,9 +128,9 @@ class EventsCommand final : public Command {
     NameTally tally;
     std::map<const clr::Description*, size_t> slots;
     const EventSearch search(events, filter_, Delivery::each, [&](const FoundEvent& found) {
-      if (!slots.contains(&found.description))
-        slots[&found.description] = tally.slot_for(*found.event.type, found.description);
-      tally.add(slots[&found.description], 1);
+      const auto [slot, is_new] = slots.try_emplace(&found.description);
+      if (is_new) slot->second = tally.slot_for(*found.event.type, found.description);
+      tally.add(slot->second, 1);
     });
     session.trace().read(events);
     return tally.by_name();

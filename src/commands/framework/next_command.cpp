@@ -8,7 +8,7 @@ namespace pvanalyze {
 
 std::string next_command_line(const NextStep& next, const Trace& trace, const Settings& settings) {
   std::string line = fmt::format("pvanalyze {}", next.command);
-  if (next.reads != NextStep::Reads::no_trace) line += " " + shell_quoted(trace.path());
+  if (next.reads != NextStep::Reads::no_trace) line += " " + trace.shell_word();
   if (!next.options.empty()) line += " " + next.options;
   if (next.reads == NextStep::Reads::no_trace) return line;
   if (next.reads == NextStep::Reads::same_window) {
@@ -18,6 +18,10 @@ std::string next_command_line(const NextStep& next, const Trace& trace, const Se
   if (!settings.process.empty()) line += " --process " + shell_quoted(settings.process);
   if (!settings.entry.empty()) line += " --entry " + shell_quoted(settings.entry);
   return line;
+}
+
+std::string shell_path(const std::string& path) {
+  return shell_quoted(path.starts_with('-') ? "./" + path : path);
 }
 
 }  // namespace pvanalyze

@@ -71,7 +71,8 @@ Json Session::warnings_json() const {
 
 void Session::explain(const Outcome& outcome) {
   if (outcome.empty_topics.empty() || std::exchange(has_explained_, true)) return;
-  trace().explain_empty(outcome.empty_topics, outcome.is_filtered);
+  for (const size_t operand : outcome.empty_traces)
+    trace(operand).explain_empty(outcome.empty_topics, outcome.is_filtered);
 }
 
 void Session::prefer_table(const std::string& name) {
@@ -130,8 +131,8 @@ void Session::write(std::string_view text) {
     console_.out(text);
   } catch (const ClosedPipe&) {
     if (traces_.empty()) throw;
-    // The command goes on unheard, since its warnings and its gates still count. Only --strict needs all of
-    // the pass for that.
+    // Nobody reads the result any more, but its warnings and gates still set the exit code, so the command
+    // goes on. Only --strict needs the rest of the pass.
     pipe_was_closed_ = true;
     for (Trace& trace : traces_) {
       if (!settings_.strict) trace.stop_main_pass();

@@ -4,7 +4,6 @@
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/report/rows.h"
-#include "pvanalyze/report/table.h"
 
 namespace pvanalyze {
 namespace {
@@ -112,10 +111,36 @@ Columns<const Gc*> gen2_columns() {
           {"reason", "", cell::text, [](const Gc* gc) { return reason_name(*gc); }},
           {"startTimeMs", "Start ms", cell::ms, &Gc::start_ms, 10},
           {"pauseDurationMs", "Pause ms", cell::short_ms, &Gc::pause_ms, 9},
-          {"", "Kind", cell::text,
-           [](const Gc* gc) { return gc->type == clr::GcType::background ? "background" : "blocking"; }, 10},
+          {"", "Kind", cell::text, [](const Gc* gc) { return kind_name(*gc); }, 10},
           {"cause", "", cell::text, [](const Gc* gc) { return cause_of(*gc).code; }},
           {"explanation", "Why", cell::text, [](const Gc* gc) { return cause_of(*gc).explanation; }}};
+}
+
+// One generation in one GC.
+struct GenerationInGc {
+  std::string_view name;
+  const GenerationHistory* history;
+  bool is_collected;
+};
+
+std::vector<GenerationInGc> generations_in(const Gc& gc) {
+  std::vector<GenerationInGc> rows;
+  for (size_t index = 0; gc.history && index < gc.history->generation_count; ++index)
+    rows.push_back({generation_names[index], &gc.history->generations[index], gc.collects(index)});
+  return rows;
+}
+
+const Columns<GenerationInGc>& generation_in_gc_columns() {
+  using Row = GenerationInGc;
+  static const Columns<Row> columns{
+      {"name", "", cell::text, &Row::name},
+      {"sizeBeforeMB", "", two_decimals, [](const Row& row) { return to_mb(row.history->size_before); }},
+      {"sizeAfterMB", "", two_decimals, [](const Row& row) { return to_mb(row.history->size_after); }},
+      {"survivedMB", "", two_decimals,
+       [](const Row& row) { return row.is_collected ? to_mb(row.history->survived) : std::nullopt; }},
+      {"freeAfterMB", "", two_decimals,
+       [](const Row& row) { return to_mb(row.history->size_after - row.history->objects_after); }}};
+  return columns;
 }
 
 Json cause_keys(const Gc& gc) {
@@ -132,12 +157,14 @@ void print_detail_table(TextWriter& text, const Columns<Row>& columns, const std
 }
 
 void print_cause_counts(TextWriter& text, const std::vector<const Gc*>& gcs) {
+  using CauseCount = std::pair<std::string, uint64_t>;
   OrderedMap<std::string, uint64_t> counts;
   for (const Gc* const gc : gcs) ++counts[cause_of(*gc).explanation];
-  std::vector<std::pair<std::string, uint64_t>> rows(counts.begin(), counts.end());
-  rank_by(rows, [](const auto& row) { return row.second; });
-  Table table(text, {{"Gen2s", 6}, {"Why", 0, Align::left}}, {.indent = 2});
-  for (const auto& [explanation, count] : rows) table.row({grouped(count), explanation});
+  std::vector<CauseCount> rows(counts.begin(), counts.end());
+  rank_by(rows, &CauseCount::second);
+  const Columns<CauseCount> columns{{"", "Gen2s", cell::count, &CauseCount::second, 6},
+                                    {"", "Why", cell::text, &CauseCount::first}};
+  columns.print(text, rows, {.indent = 2});
   text.blank();
 }
 
@@ -165,25 +192,21 @@ Json gc_detail_keys(const GcSummary& summary) {
           {"gen2Causes", gen2_columns().array(summary.of_generation(2))}};
 }
 
-TableHeaders gc_detail_headers() {
-  return {{"collections", within_process(collected_columns().keys())},
-          {"generations", within_process(generation_columns().keys())},
-          {"heaps", within_process(gc_heap_columns().keys())},
-          {"gen2Causes", within_process(gen2_columns().keys())}};
+TableHeaders gc_summary_detail_headers() {
+  return {{"collections", nested_keys({"processId"}, collected_columns().keys())},
+          {"generations", nested_keys({"processId"}, generation_columns().keys())},
+          {"heaps", nested_keys({"processId"}, gc_heap_columns().keys())},
+          {"gen2Causes", nested_keys({"processId"}, gen2_columns().keys())}};
 }
 
 Json gc_detail_keys(const Gc& gc) {
   Json keys = cause_keys(gc);
-  Json& generations = keys["generations"] = Json::array();
-  for (size_t index = 0; gc.history && index < gc.history->generation_count; ++index) {
-    const GenerationHistory& history = gc.history->generations[index];
-    generations.push_back({{"name", generation_names[index]},
-                           {"sizeBeforeMB", rounded(to_mb(history.size_before), 2)},
-                           {"sizeAfterMB", rounded(to_mb(history.size_after), 2)},
-                           {"survivedMB", gc.collects(index) ? rounded(to_mb(history.survived), 2) : Json()},
-                           {"freeAfterMB", rounded(to_mb(history.size_after - history.objects_after), 2)}});
-  }
+  keys["generations"] = generation_in_gc_columns().array(generations_in(gc));
   return keys;
+}
+
+TableHeaders single_gc_detail_headers() {
+  return {{"generations", nested_keys({"processId", "gcNumber"}, generation_in_gc_columns().keys())}};
 }
 
 void print_gc_details(TextWriter& text, const GcSummary& summary, const Process& process) {

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "pvanalyze/analysis/cpu/thread_readings.h"
 #include "pvanalyze/analysis/gc/gc_summary.h"
 #include "pvanalyze/base/ranking.h"
@@ -42,9 +44,13 @@ void print_gc_summary(TextWriter& text, const GcSummary& summary, const Process&
   text.blank();
 }
 
-void print_gc_list(TextWriter& text, std::string_view title, const std::vector<const Gc*>& gcs) {
+void print_gc_list(TextWriter& text, std::string_view title, const std::vector<const Gc*>& gcs,
+                   bool with_process) {
+  Columns<const Gc*> columns = gc_columns();
+  if (with_process)
+    columns.add({"", "PID", cell::plain, [](const Gc* gc) { return number_of(gc->process); }, 7});
   text.heading(title);
-  gc_columns().print(text, gcs, {.gap = 1, .rule = 100});
+  columns.print(text, gcs, {.gap = 1, .rule = 100});
   double total_ms = 0;
   for (const Gc* const gc : gcs) total_ms += round_to(gc->pause_ms(), 3);
   text.blank();
@@ -93,11 +99,15 @@ class GcStatsCommand final : public Command {
 
  private:
   void list(Session& session, std::vector<const Gc*> gcs, const ProcessTable& processes) const {
+    const bool has_several_processes = std::any_of(
+        gcs.begin(), gcs.end(), [&gcs](const Gc* gc) { return gc->process != gcs.front()->process; });
     if (longest_) {
       rank_by(gcs, [](const Gc* gc) { return round_to(gc->pause_ms(), 3); });
       keep_top(gcs, *longest_);
     }
     if (session.format() != Format::text) {
+      TableHeaders headers = single_gc_detail_headers();
+      headers["gcs"] = keys_of(gc_json({}, {}));
       return session.print_array(
           gcs,
           [&](const Gc* gc) {
@@ -105,12 +115,13 @@ class GcStatsCommand final : public Command {
             if (details_) row.update(gc_detail_keys(*gc));
             return row;
           },
-          {{"gcs", keys_of(gc_json({}, {}))}, {"generations", {"processId", "gcNumber", "name"}}});
+          headers);
     }
     if (gcs.empty()) return;
     TextWriter text = session.text();
     const size_t asked = longest_ > 0U ? *longest_ : gcs.size();
-    print_gc_list(text, longest_ ? fmt::format("Top {} Longest GC Pauses", asked) : "GC Timeline", gcs);
+    print_gc_list(text, longest_ ? fmt::format("Top {} Longest GC Pauses", asked) : "GC Timeline", gcs,
+                  has_several_processes);
   }
 
   static void add_details(Session& session, const std::vector<GcSummary>& summaries,
@@ -131,7 +142,7 @@ class GcStatsCommand final : public Command {
           "GC");
     }
     if (session.format() != Format::text) {
-      TableHeaders headers = gc_detail_headers();
+      TableHeaders headers = gc_summary_detail_headers();
       headers["gcs"] = keys_of(gc_summary_json({}, {}));
       return session.print_array(
           summaries,

@@ -1,5 +1,5 @@
-// The course that `collect` and `monitor` share: find or start the process, tell when the user wants to stop,
-// and see a program that was started to its end.
+// The steps that `collect` and `monitor` share: find or start the process, notice when the user wants to
+// stop, and wait for a program that was started to end.
 #pragma once
 
 #include <optional>

@@ -8,6 +8,7 @@
 #include "pvanalyze/analysis/overview/profiles.h"
 #include "pvanalyze/base/system.h"
 #include "pvanalyze/base/text.h"
+#include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/sources/live/live_events.h"
 #include "status_area.h"
@@ -113,7 +114,7 @@ class CollectCommand final : public Command {
 
   void check() const override {
     options_.check_target();
-    plan();
+    plan();  // It refuses what must not be sent to a runtime.
     if (path_ == "-" && !options_.program.empty())
       throw UsageError("--output - would mix the trace with the program's own output");
   }
@@ -175,8 +176,7 @@ class CollectCommand final : public Command {
   }
 
   std::string next_command() const {
-    return fmt::format("pvanalyze {} {}", is_snapshot() ? "heap" : "summary",
-                       shell_quoted(path_.starts_with('-') ? "./" + path_ : path_));
+    return fmt::format("pvanalyze {} {}", is_snapshot() ? "heap" : "summary", shell_path(path_));
   }
 
   LiveOptions options_;

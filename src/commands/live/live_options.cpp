@@ -125,7 +125,7 @@ live::RecordingPlan LiveOptions::plan() const {
   // A snapshot is written while the process stands still, so all of it must fit.
   const size_t usual_mb = has_profile(heap_profile) ? 1024 : plan.session.buffer_mb;
   plan.session.buffer_mb = static_cast<uint32_t>(std::min<size_t>(buffer_mb.value_or(usual_mb), UINT32_MAX));
-  live::start_request(plan.session);
+  live::start_request(plan.session);  // only for its checks
   return plan;
 }
 

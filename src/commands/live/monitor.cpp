@@ -11,7 +11,7 @@
 #include "attachment.h"
 #include "monitor_view.h"
 #include "pvanalyze/base/system.h"
-#include "pvanalyze/base/text.h"
+#include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/sources/live/discovery.h"
 #include "pvanalyze/sources/live/live_events.h"
@@ -31,6 +31,16 @@ bool is_over(const std::future<void>& task) {
 std::string path_for_process(const std::string& path, int64_t id) {
   std::filesystem::path own = system::to_path(path);
   return system::to_utf8(own.replace_extension(fmt::format("{}{}", id, system::to_utf8(own.extension()))));
+}
+
+// Neither file need exist yet.
+bool is_same_place(const std::string& a, const std::string& b) {
+  const auto resolved = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(system::to_path(path), ignored),
+                                             ignored);
+  };
+  return a == b || (!resolved(a).empty() && resolved(a) == resolved(b));
 }
 
 class Monitor {
@@ -184,14 +194,14 @@ class MonitorCommand final : public Command {
 
   void check() const override {
     options_.check_target("--all", follows_all_);
-    plan();
+    plan();  // It refuses what must not be sent to a runtime.
     if (save_path_ == "-") throw UsageError("--save takes a file, since the GCs go to standard output");
     if (save_path_.empty() && (!options_.profiles.empty() || !options_.providers.empty()))
       throw UsageError("--profile and --providers need --save");
   }
 
   Outcome run(Session& session) override {
-    if (!save_path_.empty() && save_path_ == session.settings().output)
+    if (!save_path_.empty() && is_same_place(save_path_, session.settings().output))
       throw UsageError("--save and --output name the same file");
     std::optional<TraceFile> file;
     if (!save_path_.empty()) file.emplace(save_path_);
@@ -211,7 +221,7 @@ class MonitorCommand final : public Command {
     }
     const int exit_code = attachment.finish(session.messages(), failure != nullptr);
     if (failure) std::rethrow_exception(failure);
-    if (file) session.messages().hint("to see the totals:", "pvanalyze gcstats " + shell_quoted(save_path_));
+    if (file) session.messages().hint("to see the totals:", "pvanalyze gcstats " + shell_path(save_path_));
     return {.exit_code = exit_code};
   }
 

@@ -1,28 +1,20 @@
 #include "monitor_view.h"
 
-#include <algorithm>
-#include <array>
+#include <chrono>
+#include <utility>
 
 #include "attachment.h"
 #include "pvanalyze/base/process_facts.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/gcstats/details.h"
 #include "pvanalyze/report/rows.h"
+#include "pvanalyze/report/sparkline.h"
 
 namespace pvanalyze {
 namespace {
 
 constexpr size_t sparkline_seconds = 24;
 constexpr size_t most_status_rows = 12;
-
-std::string sparkline(const std::deque<double>& values) {
-  constexpr std::array<std::string_view, 8> levels = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
-  const double highest = values.empty() ? 0 : *std::max_element(values.begin(), values.end());
-  std::string line;
-  for (const double value : values)
-    line += levels.at(highest > 0 ? static_cast<size_t>(value / highest * 7) : 0);
-  return line;
-}
 
 Process process_of(const live::Target& target) {
   return {static_cast<ProcessId>(target.id), target.name};
@@ -50,19 +42,20 @@ void MonitorView::attached(const live::Target& target) {
   status_.erase();
   say_now(session_.console(), fmt::format("Watching {}.", target.label()));
   if (is_json_) {
-    print_line("attach", target,
-               {{"commandLine", target.command_line}, {"runtimeVersion", or_null(target.runtime_version)}});
+    print_json_line(
+        "attach", target,
+        {{"commandLine", target.command_line}, {"runtimeVersion", or_null(target.runtime_version)}});
   }
 }
 
 void MonitorView::gc_finished(const live::Target& target, const TrackedGc& tracked, bool is_server_gc) {
   const std::lock_guard lock(mutex_);
   watched_[target.id].trend.add(tracked.gc);
-  if (!is_json_) return writing([&] { print_gc_row(target, tracked, is_server_gc); });
+  if (!is_json_) return write_or_keep_failure([&] { print_gc_row(target, tracked, is_server_gc); });
   Json keys = gc_json(tracked.gc, process_of(target));
   keys.update(gc_detail_keys(tracked.gc));
   keys["heaps"] = array_of(tracked.heaps, heap_in_gc_json);
-  print_line("gc", target, keys);
+  print_json_line("gc", target, keys);
 }
 
 void MonitorView::detached(const live::Target& target, const std::vector<Warning>& warnings) {
@@ -73,7 +66,7 @@ void MonitorView::detached(const live::Target& target, const std::vector<Warning
   status_.erase();
   say_now(session_.console(), fmt::format("Saw {} in {}.", counted(count, "GC"), target.label()));
   if (is_json_)
-    print_line("detach", target, {{"totalGCs", count}, {"warnings", array_of(warnings, warning_json)}});
+    print_json_line("detach", target, {{"totalGCs", count}, {"warnings", array_of(warnings, warning_json)}});
 }
 
 void MonitorView::warn(const Warning& warning) {
@@ -89,12 +82,13 @@ void MonitorView::refresh() {
     measure(process);
     if (!is_json_) continue;
     const double age_ms = process.age_ms();
-    print_line("status", process.target,
-               {{"timeMs", rounded(age_ms, 0)},
-                {"heapSizeMB", rounded(to_mb(process.trend.heap_size()), 2)},
-                {"allocationRateMBPerSec", rounded(to_mb(process.trend.allocated_per_second(age_ms)), 2)},
-                {"pauseTimePercent", rounded(process.trend.pause_percent(age_ms), 2)},
-                {"cpuPercent", rounded(process.cpu_percent, 1)}});
+    print_json_line(
+        "status", process.target,
+        {{"timeMs", rounded(age_ms, 0)},
+         {"heapSizeMB", rounded(to_mb(process.trend.heap_size()), 2)},
+         {"allocationRateMBPerSec", rounded(to_mb(process.trend.allocated_per_second(age_ms)), 2)},
+         {"pauseTimePercent", rounded(process.trend.pause_percent(age_ms), 2)},
+         {"cpuPercent", rounded(process.cpu_percent, 1)}});
   }
   if (status_.is_due()) status_.show(status_lines());
 }
@@ -121,8 +115,8 @@ void MonitorView::measure(Watched& process) {
   }
   process.cpu_ns = cpu_ns;
   process.measured_at = now;
-  if (const std::optional<double> size = process.trend.heap_size()) process.heap_sizes.push_back(*size);
-  if (process.heap_sizes.size() > sparkline_seconds) process.heap_sizes.pop_front();
+  if (const std::optional<double> size = process.trend.heap_size()) process.heap_sizes.push_back(size);
+  if (process.heap_sizes.size() > sparkline_seconds) process.heap_sizes.erase(process.heap_sizes.begin());
 }
 
 void MonitorView::print_gc_row(const live::Target& target, const TrackedGc& tracked, bool is_server_gc) {
@@ -146,7 +140,7 @@ void MonitorView::print_gc_row(const live::Target& target, const TrackedGc& trac
                                  fixed(gc.start_ms / 1000, 3),
                                  std::to_string(gc.number),
                                  std::to_string(gc.generation),
-                                 gc.type == clr::GcType::background ? "background" : "blocking",
+                                 kind_name(gc),
                                  reason_name(gc),
                                  fixed(gc.pause_ms(), 2),
                                  fixed(to_mb(gc.size_before), 1),
@@ -159,11 +153,11 @@ void MonitorView::print_gc_row(const live::Target& target, const TrackedGc& trac
   table_->row(cells);
 }
 
-void MonitorView::print_line(std::string_view type, const live::Target& target, const Json& keys) {
+void MonitorView::print_json_line(std::string_view type, const live::Target& target, const Json& keys) {
   Json line{{"type", type}};
   line.update(process_keys(process_of(target)));
   for (const auto& item : keys.items()) line[item.key() == "type" ? "gcType" : item.key()] = item.value();
-  writing([&] { JsonWriter(session_.out(), JsonStyle::compact).document(line); });
+  write_or_keep_failure([&] { JsonWriter(session_.out(), JsonStyle::compact).document(line); });
 }
 
 void MonitorView::print_warning(const Warning& warning) {
@@ -173,7 +167,7 @@ void MonitorView::print_warning(const Warning& warning) {
   messages.print(session_.console());
 }
 
-void MonitorView::writing(const std::function<void()>& write) {
+void MonitorView::write_or_keep_failure(const std::function<void()>& write) {
   if (failure_) return;
   try {
     if (session_.console().out_is_terminal) status_.erase();

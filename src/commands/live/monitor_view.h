@@ -1,11 +1,12 @@
 // What `monitor` prints: a line for each GC, and the state of each process. Any thread may call it.
 #pragma once
 
-#include <deque>
 #include <exception>
+#include <functional>
 #include <map>
 #include <mutex>
 #include <optional>
+#include <vector>
 
 #include "pvanalyze/analysis/gc/gc_tracker.h"
 #include "pvanalyze/analysis/gc/gc_trend.h"
@@ -37,7 +38,7 @@ class MonitorView {
     live::Target target;
     live::Instant start;
     GcTrend trend;
-    std::deque<double> heap_sizes;  // one a second
+    std::vector<std::optional<double>> heap_sizes;  // one a second
     live::Instant measured_at;
     std::optional<uint64_t> cpu_ns;
     std::optional<double> cpu_percent;  // of one core
@@ -47,9 +48,9 @@ class MonitorView {
 
   static void measure(Watched& process);
   void print_gc_row(const live::Target& target, const TrackedGc& tracked, bool is_server_gc);
-  void print_line(std::string_view type, const live::Target& target, const Json& keys);
+  void print_json_line(std::string_view type, const live::Target& target, const Json& keys);
   void print_warning(const Warning& warning);
-  void writing(const std::function<void()>& write);
+  void write_or_keep_failure(const std::function<void()>& write);
   std::vector<std::string> status_lines() const;
 
   std::mutex mutex_;

@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "pvanalyze/analysis/requests/request_advice.h"
 #include "pvanalyze/analysis/requests/requests_subject.h"
 #include "pvanalyze/analysis/thread_pool/thread_pool.h"
@@ -79,6 +81,12 @@ class RequestsCommand final : public Command {
 
   static void note_starvation(Session& session, const std::vector<PoolReport>& pools) {
     if (pools.empty() || (pools.front().starved != true && pools.front().saturated != true)) return;
+    // The pass has covered the whole trace. Without samples of the workers, there are no periods.
+    const std::vector<Window>& periods = pools.front().periods;
+    const auto is_in_window = [&session](const Window& period) {
+      return session.window().overlaps(period.from_ms, period.to_ms);
+    };
+    if (!periods.empty() && std::none_of(periods.begin(), periods.end(), is_in_window)) return;
     session.messages().hint(
         "the thread pool had no free worker for a while. A request's time starts only when a worker takes it "
         "up, so "

@@ -52,7 +52,7 @@ class ChromeExport {
   void keep(const Activity& activity) {
     if (!activity.duration_ms) return;
     const double end_ms = activity.start_ms + *activity.duration_ms;
-    if (activity.start_ms > window_.to_ms || end_ms < window_.from_ms) return;
+    if (!window_.overlaps(activity.start_ms, end_ms)) return;
     Json details = Json::object();
     if (!activity.path.empty()) details["path"] = activity.path;
     if (activity.status) details["status"] = *activity.status;
@@ -79,7 +79,7 @@ class ChromeExport {
                       "part in full",
                       grouped(most_requests), grouped(request_count_)));
     }
-    rank_by(requests_, [](const auto& request) { return -request.second.start_ms; });
+    sort_by(requests_, [](const auto& request) { return request.second.start_ms; });
     for (const auto& [category, request] : requests_) chrome.add_request(category, request);
   }
 
@@ -130,7 +130,7 @@ class ChromeExport {
 }  // namespace
 
 Stacks export_chrome(Session& session, const StackQuery& query, Grouping grouping) {
-  if (!query.has_times())
+  if (!query.weighs_samples())
     throw UsageError(
         "--format chrome has a time axis, so it needs --stack-source cpu, threadtime or waiting");
   Dispatcher events(session.window());

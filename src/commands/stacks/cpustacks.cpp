@@ -1,7 +1,5 @@
-#include <algorithm>
 #include <optional>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "exports.h"
@@ -10,56 +8,12 @@
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/commands/stacks/stack_query.h"
-#include "pvanalyze/profile/flat_views.h"
-#include "pvanalyze/profile/plumbing.h"
+#include "pvanalyze/profile/top_list.h"
 #include "pvanalyze/report/columns.h"
 #include "pvanalyze/report/name_column.h"
 
 namespace pvanalyze {
 namespace {
-
-struct TopRow {
-  FrameName name;
-  Weight exclusive;
-  Weight inclusive;
-  bool is_plumbing = false;
-  std::optional<ThreadId> thread;
-};
-
-std::vector<TopRow> merged_rows(const Profile& profile, Ranking ranking) {
-  std::vector<TopRow> rows;
-  for (const FrameTotals& totals : top_frames(profile, ranking)) {
-    const Frame& frame = profile.frame(totals.frame);
-    rows.push_back({frame.name, totals.exclusive, totals.inclusive, is_plumbing(frame)});
-  }
-  return rows;
-}
-
-// A row for each method on each thread.
-std::vector<TopRow> rows_by_thread(const Stacks& stacks, Ranking ranking) {
-  std::vector<TopRow> rows;
-  for (const auto& [root, part] : split_by_root(stacks.profile)) {
-    for (TopRow& row : merged_rows(part, ranking)) {
-      row.thread = stacks.thread_frames.at(root);
-      rows.push_back(std::move(row));
-    }
-  }
-  rank_by(rows, [ranking](const TopRow& row) {
-    return ranking == Ranking::inclusive ? std::pair(row.inclusive.amount, row.exclusive.amount)
-                                         : std::pair(row.exclusive.amount, row.inclusive.amount);
-  });
-  return rows;
-}
-
-// Plumbing that ranks only by what it calls. Returns whether any of the first `top` rows was such.
-bool drop_plumbing(std::vector<TopRow>& rows, Ranking ranking, size_t top) {
-  const double own_share = ranking == Ranking::inclusive ? 0.05 : 0;
-  const auto is_idle = [own_share](const TopRow& row) {
-    return row.is_plumbing && row.exclusive.amount <= own_share * row.inclusive.amount;
-  };
-  const auto first = static_cast<size_t>(std::find_if(rows.begin(), rows.end(), is_idle) - rows.begin());
-  return std::erase_if(rows, is_idle) > 0 && (top == 0 || first < top);
-}
 
 // `sampleBuckets` and `bucketCount` are the original's, and are always empty there too.
 Columns<TopRow> top_columns(const Stacks& stacks, const std::string& noun,
@@ -93,7 +47,10 @@ Columns<TopRow> top_columns(const Stacks& stacks, const std::string& noun,
        {"exclusiveSamples", "", cell::count, [](const TopRow& row) { return row.exclusive.samples; }},
        {"inclusiveSamples", "", cell::count, [](const TopRow& row) { return row.inclusive.samples; }},
        {"inclusivePercent", is_inclusive ? "Inc %" : "", cell::percent, percent(&TopRow::inclusive), 6}});
-  if (!stacks.thread_frames.empty()) columns.add({"threadId", "TID", cell::plain, &TopRow::thread, 7});
+  if (!stacks.thread_frames.empty()) {
+    const auto thread = [&stacks](const TopRow& row) { return stacks.thread_frames.at(row.root); };
+    columns.add({"threadId", "TID", cell::plain, thread, 7});
+  }
   return columns;
 }
 
@@ -126,7 +83,7 @@ void print_top(TextWriter text, const Stacks& stacks, const std::vector<TopRow>&
   text.line("Top {} {}s by {} {}:", rows.size(), noun,
             ranking == Ranking::inclusive ? "Inclusive" : "Exclusive", stacks.source.measure);
   top_columns(stacks, noun, ranking).print(text, rows, {.rule_above = true});
-  print_waiting(text, stacks);
+  print_cpu_footer(text, stacks);
 }
 
 std::vector<Format> cpustacks_formats() {
@@ -184,9 +141,11 @@ class CpuStacksCommand final : public Command {
  private:
   void list(Session& session, const Stacks& stacks) const {
     const Ranking ranking = inclusive_ ? Ranking::inclusive : Ranking::exclusive;
-    std::vector<TopRow> rows =
-        stacks.thread_frames.empty() ? merged_rows(stacks.profile, ranking) : rows_by_thread(stacks, ranking);
-    if (session.format() == Format::text && !session.settings().wide && drop_plumbing(rows, ranking, top_)) {
+    std::vector<TopRow> rows = stacks.thread_frames.empty() ? top_list(stacks.profile, ranking)
+                                                            : top_list_by_root(stacks.profile, ranking);
+    const bool hides_plumbing = session.format() == Format::text && !session.settings().wide;
+    const std::optional<size_t> first_dropped = hides_plumbing ? drop_plumbing(rows, ranking) : std::nullopt;
+    if (first_dropped && (top_ == 0 || *first_dropped < top_)) {
       session.messages().hint(
           "frames that only carry async calls and thread-pool work are not listed; --wide has them");
     }

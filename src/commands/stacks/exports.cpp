@@ -46,7 +46,7 @@ std::string_view pprof_sample_type(std::string_view source) {
   return source == "contention" ? "delay" : source;
 }
 
-// pprof adds up the lines of a function itself.
+// Methods are written with their lines, since pprof can add those up itself.
 Stacks export_pprof(Session& session, const StackQuery& query, Grouping grouping) {
   Stacks stacks = query.run(session, grouping == Grouping::method ? Grouping::line : grouping);
   write_pprof(session.out(), stacks.profile,
@@ -65,14 +65,14 @@ Stacks export_flame_page(Session& session, const StackQuery& query, Grouping gro
     subtitle += fmt::format(" Waiting time left out: {}.", fixed(stacks.waiting_ms, 1, " ms"));
   if (stacks.leaves_out_waiting() && stacks.cpu_basis) subtitle += " " + sentence_on(*stacks.cpu_basis);
   HtmlPage page = begin_page(session, subtitle, query.outcome(session, stacks), query.selects_events());
-  if (total.samples > 0 || total.amount > 0)
+  if (!total.is_zero())
     page.flame_graph(stacks.profile,
                      query.selects_events() ? std::nullopt : std::optional(stacks.unfiltered_amount));
   page.finish();
   return stacks;
 }
 
-// "-", for standard output, if the trace is no file: a pipe has no "beside".
+// The trace's path with another extension, or "-", for standard output, if the trace is not a plain file.
 std::string path_beside(const std::string& trace, std::string_view extension) {
   std::filesystem::path path = system::to_path(trace);
   std::error_code ignored;
@@ -110,7 +110,7 @@ std::vector<std::string> remarks_for_file(Session& session) {
   if (const auto& options = session.settings().shaping_options; !options.empty())
     remarks.push_back(fmt::format("made with {}", fmt::join(options, " ")));
   for (const Messages::Line& line : session.messages().lines())
-    remarks.push_back(fmt::format("{}: {}", line.label, line.text));
+    remarks.push_back(line.label.empty() ? line.text : fmt::format("{}: {}", line.label, line.text));
   return remarks;
 }
 

@@ -24,6 +24,15 @@ void StackOptions::declare(Options& options) {
   symbols_.declare(options);
 }
 
+void StackOptions::declare_stacks_flag(Options& options, std::string help) {
+  options.flag("--stacks", stacks_flag_, std::move(help));
+}
+
+std::unique_ptr<SiteList> StackOptions::site_list(CallSites& sites, Unit unit,
+                                                  RuntimeFrames runtime_frames) const {
+  return shows_stacks() ? std::make_unique<SiteList>(sites, unit, runtime_frames, profile_) : nullptr;
+}
+
 void StackOptions::join(Session& session, Dispatcher& events, CallSites& sites, bool weighs_samples) {
   activity_.apply(session, events, sites, weighs_samples);
   symbols_.join(events, sites);

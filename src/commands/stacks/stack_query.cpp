@@ -63,8 +63,7 @@ Stacks StackQuery::run(Session& session, Dispatcher& events, Grouping grouping, 
   request.with_tracks = with_tracks;
   StackAnalyzer analyzer(events, session.trace().header(), std::move(request));
   StackOptions shared = shared_;
-  shared.join(session, events, analyzer.sites(),
-              stack_sources()[index_of(request_.source)].topic == &topics::cpu);
+  shared.join(session, events, analyzer.sites(), weighs_samples());
   Stacks stacks = analyzer.finish(session.trace().read(events).duration_ms);
   if (has_symbols()) note_on_lines(session, stacks, grouping);
   shared.conclude(session.messages());
@@ -98,14 +97,7 @@ Json result_keys(const Stacks& stacks) {
   return keys;
 }
 
-Json weight_keys(const Stacks& stacks, const Weight& exclusive, const Weight& inclusive) {
-  return {{"exclusive", amount_json(stacks, exclusive)},
-          {"inclusive", amount_json(stacks, inclusive)},
-          {"exclusiveSamples", exclusive.samples},
-          {"inclusiveSamples", inclusive.samples}};
-}
-
-void print_waiting(TextWriter& text, const Stacks& stacks) {
+void print_cpu_footer(TextWriter& text, const Stacks& stacks) {
   if (!stacks.leaves_out_waiting()) return;
   text.blank();
   print_basis(text, stacks.cpu_basis);

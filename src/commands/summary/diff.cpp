@@ -1,21 +1,22 @@
 #include <cmath>
 
+#include "gates.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
-#include "pvanalyze/commands/summary/gates.h"
 #include "pvanalyze/report/cpu_basis.h"
-#include "pvanalyze/report/json.h"
-#include "pvanalyze/report/name_column.h"
-#include "pvanalyze/report/table.h"
 
 namespace pvanalyze {
 namespace {
 
-Measurements measure_trace(Trace& trace, const Window& window, bool per_second) {
-  Dispatcher events(window);
+// Adds the operand to `empty_traces` if the window or the process leaves it no event.
+Measurements measure_trace(Session& session, size_t operand, bool per_second,
+                           std::vector<size_t>& empty_traces) {
+  Trace& trace = session.trace(operand);
+  Dispatcher events(session.window());
   Survey survey(events, trace.header());
   survey.finish(trace.read(events));
+  if (survey.event_count() == 0) empty_traces.push_back(operand);
   return measure(survey, per_second);
 }
 
@@ -34,35 +35,46 @@ std::string spread_text(const Change& change) {
                                          : change.text_of(spread);
 }
 
-Json change_json(const Change& change) {
-  const std::optional<double> percent = change.percent();
-  Json json{{"name", change.name.full()},
-            {"unit", fmt::format("{}{}", name_of(change.unit), change.is_rate ? "/s" : "")},
-            {"base", rounded(change.base, 3)},
-            {"new", rounded(change.now, 3)},
-            {"change", rounded(change.difference(), 3)},
-            {"changePercent", percent && std::isfinite(*percent) ? rounded(percent, 2) : Json()},
-            {"baseMin", rounded(change.least_base, 3)},
-            {"baseMax", rounded(change.most_base, 3)}};
-  if (change.name.kind() != FrameName::Kind::label) json["displayName"] = change.name.display();
-  return json;
+Columns<Change> change_columns(const std::string& title = "", bool with_spread = false) {
+  const auto unit = [](const Change& change) {
+    return fmt::format("{}{}", name_of(change.unit), change.is_rate ? "/s" : "");
+  };
+  const auto finite_percent = [](const Change& change) {
+    const std::optional<double> percent = change.percent();
+    return percent && std::isfinite(*percent) ? percent : std::nullopt;
+  };
+  constexpr CellUnit amount = cell::decimal(3, 3);
+  return {{"name", "", cell::text, [](const Change& change) { return change.name.full(); }},
+          {"", title, cell::method, &Change::name},
+          {"unit", "", cell::text, unit},
+          {"base", "", amount, &Change::base},
+          {"", "Base", cell::plain, [](const Change& change) { return change.text_of(change.base); }, 12},
+          {"", with_spread ? "Spread" : "", cell::plain, spread_text, 8},
+          {"new", "", amount, &Change::now},
+          {"", "New", cell::plain, [](const Change& change) { return change.text_of(change.now); }, 12},
+          {"change", "", amount, &Change::difference},
+          {"", "Change", cell::plain, difference_text, 13},
+          {"changePercent", "", cell::percent, finite_percent},
+          {"", "%", cell::plain, &Change::percent_text, 8},
+          {"baseMin", "", amount, &Change::least_base},
+          {"baseMax", "", amount, &Change::most_base}};
 }
 
-void print_changes(TextWriter& text, const std::vector<Change>& changes, std::string title,
+// A row has a `displayName` only if it names a method or a type.
+void add_changes(ResultDocument& result, const std::string& key, const std::vector<Change>& changes) {
+  const Columns<Change> columns = change_columns();
+  result.add(key, array_of(changes, [&columns](const Change& change) {
+               Json row = columns.object(change);
+               if (change.name.kind() != FrameName::Kind::label) row["displayName"] = change.name.display();
+               return row;
+             }));
+  result.describe_table(key, columns.keys());
+}
+
+void print_changes(TextWriter& text, const std::vector<Change>& changes, const std::string& title,
                    bool with_spread) {
   if (changes.empty()) return;
-  std::vector<Column> columns{
-      {"Base", 12}, {"New", 12}, {"Change", 13}, {"%", 8}, {std::move(title), 0, Align::left}};
-  if (with_spread) columns.insert(columns.begin() + 1, {"Spread", 8});
-  Table table(text, std::move(columns));
-  const std::vector<std::string> names = fit_names(text, changes, &Change::name, table.last_column_room());
-  for (size_t row = 0; row < changes.size(); ++row) {
-    const Change& change = changes[row];
-    std::vector<std::string> cells{change.text_of(change.base), change.text_of(change.now),
-                                   difference_text(change), change.percent_text(), names[row]};
-    if (with_spread) cells.insert(cells.begin() + 1, spread_text(change));
-    table.row(cells);
-  }
+  change_columns(title, with_spread).print(text, changes);
   text.blank();
 }
 
@@ -73,13 +85,6 @@ std::vector<std::string> diff_tables() {
   }
   tables.emplace_back("gates");
   return tables;
-}
-
-TableHeaders diff_headers() {
-  TableHeaders headers;
-  for (const std::string& table : diff_tables()) headers[table] = keys_of(change_json({}));
-  headers["gates"] = {"condition", "passed", "evidence"};
-  return headers;
 }
 
 class DiffCommand final : public Command {
@@ -114,13 +119,15 @@ class DiffCommand final : public Command {
   }
 
   Outcome run(Session& session) override {
-    std::vector<Trace*> base_traces{&session.trace(0)};
-    for (const std::string& path : more_bases_) base_traces.push_back(&session.open_trace(path));
-    std::vector<Measurements> bases;
-    bases.reserve(base_traces.size());
-    for (Trace* const trace : base_traces)
-      bases.push_back(measure_trace(*trace, session.window(), per_second_));
-    const Measurements now = measure_trace(session.trace(1), session.window(), per_second_);
+    for (const std::string& path : more_bases_) session.open_trace(path);
+    Outcome outcome{.empty_topics = {&topics::everything}, .empty_traces = {}};
+    const auto measure_operand = [&](size_t operand) {
+      return measure_trace(session, operand, per_second_, outcome.empty_traces);
+    };
+    // The traces are BASE, NEW, and then those of `--base`.
+    std::vector<Measurements> bases{measure_operand(0)};
+    for (size_t more = 0; more < more_bases_.size(); ++more) bases.push_back(measure_operand(2 + more));
+    const Measurements now = measure_operand(1);
 
     Comparison comparison = compare(bases, now);
     for (ChangeList& list : comparison.lists) keep_top(list.changes, top_);
@@ -131,25 +138,24 @@ class DiffCommand final : public Command {
     }
     gates_.judge(session.messages(), bases, now);
     if (session.format() != Format::text) {
-      session.print(ResultDocument(to_json(session, comparison), diff_headers()));
+      session.print(document(session, comparison));
     } else {
       print(session, comparison);
     }
-    return Outcome::answered();
+    return outcome;
   }
 
  private:
-  Json to_json(Session& session, const Comparison& comparison) const {
-    Json json{{"base", session.trace(0).path()},
-              {"new", session.trace(1).path()},
-              {"perSecond", per_second_},
-              {"metrics", array_of(comparison.metrics, change_json)}};
+  ResultDocument document(Session& session, const Comparison& comparison) const {
+    ResultDocument result(
+        {{"base", session.trace(0).path()}, {"new", session.trace(1).path()}, {"perSecond", per_second_}});
+    add_changes(result, "metrics", comparison.metrics);
     for (const ChangeList& list : comparison.lists)
-      json[std::string(list.breakdown->key)] = array_of(list.changes, change_json);
-    json.update(gates_.keys());
-    json["moreBases"] = more_bases_;
-    json["cpuBasis"] = basis_json(comparison.cpu_basis);
-    return json;
+      add_changes(result, std::string(list.breakdown->key), list.changes);
+    gates_.add_to(result);
+    result.add("moreBases", more_bases_);
+    result.add("cpuBasis", basis_json(comparison.cpu_basis));
+    return result;
   }
 
   void print(Session& session, const Comparison& comparison) const {

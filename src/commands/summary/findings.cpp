@@ -1,4 +1,4 @@
-#include "pvanalyze/commands/summary/findings.h"
+#include "findings.h"
 
 #include <fmt/ranges.h>
 
@@ -10,6 +10,7 @@
 namespace pvanalyze {
 namespace {
 
+// Its evidence is the first clause of each warning.
 Finding untrusted_trace(const std::vector<Warning>& warnings) {
   std::vector<std::string_view> faults;
   for (const Warning& warning : warnings) {

@@ -1,4 +1,4 @@
-#include "pvanalyze/commands/summary/gates.h"
+#include "gates.h"
 
 #include <algorithm>
 
@@ -36,18 +36,26 @@ void Gates::judge(Messages& messages, std::span<const Measurements> bases, const
   }
 }
 
-Json Gates::keys() const {
-  const auto verdict_json = [](const Verdict& verdict) {
-    return Json{{"condition", verdict.condition}, {"passed", verdict.passed}, {"evidence", verdict.evidence}};
-  };
-  return {{"gates", array_of(verdicts_, verdict_json)},
-          {"passed", std::all_of(verdicts_.begin(), verdicts_.end(),
-                                 [](const Verdict& verdict) { return verdict.passed; })}};
+void Gates::add_to(ResultDocument& result) const {
+  const Columns<Verdict> columns{{"condition", "", cell::text, &Verdict::condition},
+                                 {"passed", "", cell::plain, &Verdict::passed},
+                                 {"evidence", "", cell::text, &Verdict::evidence}};
+  result.add_table("gates", columns, verdicts_);
+  result.add("passed", std::all_of(verdicts_.begin(), verdicts_.end(),
+                                   [](const Verdict& verdict) { return verdict.passed; }));
 }
 
 void Gates::print(TextWriter& text) const {
+  for (const Fact& fact : facts()) text.line("{}  {}", fact.label, fact.value);
+}
+
+std::vector<Fact> Gates::facts() const {
+  std::vector<Fact> facts;
+  facts.reserve(verdicts_.size());
   for (const Verdict& verdict : verdicts_)
-    text.line("{}  {}: {}", verdict.passed ? "pass" : "FAIL", verdict.condition, verdict.evidence);
+    facts.push_back(
+        {verdict.passed ? "pass" : "FAIL", fmt::format("{}: {}", verdict.condition, verdict.evidence)});
+  return facts;
 }
 
 }  // namespace pvanalyze

@@ -1,4 +1,4 @@
-#include "pvanalyze/commands/summary/machine_table.h"
+#include "machine_table.h"
 
 #include <algorithm>
 #include <utility>
@@ -48,7 +48,7 @@ MachineTable::MachineTable(std::vector<ProcessFigures> rows, Session& session)
   narrowed_.process = selector_of(most_notable(rows_).process);
 }
 
-// Its number, unless another process has had that too.
+// The value of `--process` that chooses it: its PID, or its name if another process has had that PID too.
 std::string MachineTable::selector_of(const Process& process) const {
   return uses_of_number_.at(number_of(process.id)) > 1 ? process.name : id_text(process.id);
 }
@@ -81,13 +81,12 @@ std::string MachineTable::explanation() const {
                      rows_.size(), dotnet, id_text(described_));
 }
 
-void MachineTable::add_to(Json& summary) const {
-  summary["processes"] = array_of(rows_, [this](const ProcessFigures& row) {
-    Json json = machine_columns().object(row);
-    json["nextCommand"] = command_for(row.process);
-    return json;
-  });
-  summary["describedProcessId"] = number_of(described_);
+void MachineTable::add_to(ResultDocument& summary) const {
+  Columns<ProcessFigures> columns = machine_columns();
+  columns.add({"nextCommand", "", cell::text,
+               [this](const ProcessFigures& row) { return command_for(row.process); }});
+  summary.add_table("processes", columns, rows_);
+  summary.add("describedProcessId", number_of(described_));
 }
 
 void MachineTable::print(TextWriter& text) const {

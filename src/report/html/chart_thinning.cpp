@@ -13,7 +13,7 @@
 namespace pvanalyze {
 namespace {
 
-std::set<size_t> telling_points(const Chart& chart, size_t most_points) {
+std::set<size_t> points_to_keep(const Chart& chart, size_t most_points) {
   const size_t count = chart.times_ms.size();
   std::vector<double> totals(count);
   for (const Chart::Series& series : chart.series) {
@@ -48,7 +48,7 @@ std::set<size_t> telling_points(const Chart& chart, size_t most_points) {
 Chart thinned_chart(const Chart& chart, size_t most_points) {
   Chart thin = chart;
   if (chart.times_ms.size() <= most_points) return thin;
-  const std::set<size_t> kept = telling_points(chart, most_points);
+  const std::set<size_t> kept = points_to_keep(chart, most_points);
   const auto keep = [&kept](auto& values) {
     size_t size = 0;
     for (const size_t point : kept) values[size++] = values[point];

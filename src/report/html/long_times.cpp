@@ -11,7 +11,7 @@
 namespace pvanalyze {
 namespace {
 
-// The scripts' durationText words it alike.
+// Keep it in step with durationText in assets/common.js.
 std::string long_time_text(double time_ms) {
   if (time_ms < 59'950) return fixed(time_ms / 1000, 1, " s");
   const int64_t seconds = round_to_integer(time_ms / 1000);

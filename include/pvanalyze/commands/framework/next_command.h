@@ -11,4 +11,7 @@ namespace pvanalyze {
 // It looks at the same part of the same trace as this run did.
 std::string next_command_line(const NextStep& next, const Trace& trace, const Settings& settings);
 
+// A path as one word of a command line, which cannot be taken for an option.
+std::string shell_path(const std::string& path);
+
 }  // namespace pvanalyze

@@ -1,6 +1,7 @@
 // How a command's run ended. Every command must return one, and the session then explains an empty result.
 #pragma once
 
+#include <cstddef>
 #include <vector>
 
 #include "pvanalyze/analysis/overview/topics.h"
@@ -11,6 +12,7 @@ struct Outcome {
   std::vector<const Topic*> empty_topics;  // those on which the result has nothing
   bool is_filtered = false;                // by the command's own options; the window and process are known
   int exit_code = 0;                       // of a program that the command started, to be passed on
+  std::vector<size_t> empty_traces{0};  // of a command with several: the indexes of those that have nothing
 
   static Outcome answered() { return {}; }
 

@@ -44,7 +44,7 @@ class Session {
   // Gives the hints on an empty result now, for a page that is to show them. `finish` does it otherwise.
   void explain(const Outcome& outcome);
 
-  // The table that CSV prints unless `--table` names one, if the options make it another than the first.
+  // Makes this the table that CSV prints, unless `--table` names one.
   void prefer_table(const std::string& name);
 
   // Sends the result to a file, or with "-" to standard output. `--output` has already been applied.
@@ -58,7 +58,7 @@ class Session {
   void print(const ResultDocument& result);
   void print(Json document) { print(ResultDocument(std::move(document))); }
 
-  // Holds the JSON of only one item at a time.
+  // A result that is an array. As JSON, only one item is held at a time.
   template <class Items, class Convert>
   void print_array(const Items& items, Convert to_json, const TableHeaders& headers = {}) {
     if (format() == Format::csv) return print(ResultDocument(array_of(items, to_json), headers));

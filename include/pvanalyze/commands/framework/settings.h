@@ -18,7 +18,7 @@ struct Settings {
   std::string table;                // empty if the command may choose
   std::string output;               // empty if the command may choose
   Window window;
-  std::vector<std::string> shaping_options;  // those given that bear on the result's content, as typed
+  std::vector<std::string> shaping_options;  // those that change what the result holds, as typed
   std::string process;
   std::string entry;
   size_t threads = 0;  // 0 leaves it to the machine

@@ -30,6 +30,9 @@ class Trace {
 
   const std::string& path() const { return path_; }
   std::string name() const;
+  // For a command line that a result suggests. A path such as /dev/fd/63 means nothing to a later command, so
+  // the placeholder TRACE stands for it.
+  std::string shell_word() const;
   const TraceHeader& header() const { return source_->header(); }
   const std::vector<Warning>& warnings() const { return warnings_; }
 
@@ -47,7 +50,7 @@ class Trace {
   // For a command that will look something up after its main pass. Call it before that pass.
   void keep_copy();
 
-  // For those who need it before their pass.
+  // For a command that needs it before its main pass. It may take a pass of its own.
   double duration_ms();
 
   // For the session: ends the main pass early, if it is under way.
@@ -59,9 +62,9 @@ class Trace {
  private:
   PassReport make_pass(Dispatcher& events);
   std::set<ProcessId> chosen_processes();
-  void report(const Damage& damage);
-  void warn(std::string_view code, std::string message);
-  void hear(Warning remark);
+  std::string with_path(std::string message) const;
+  void warn(const Warning& warning);
+  void pass_on(Warning remark);
   [[noreturn]] void refuse(const InputError& cause) const;
 
   std::string path_;

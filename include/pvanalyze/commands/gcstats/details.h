@@ -9,8 +9,10 @@
 namespace pvanalyze {
 
 Json gc_detail_keys(const GcSummary& summary);
+TableHeaders gc_summary_detail_headers();
+
 Json gc_detail_keys(const Gc& gc);
-TableHeaders gc_detail_headers();
+TableHeaders single_gc_detail_headers();
 
 void print_gc_details(TextWriter& text, const GcSummary& summary, const Process& process);
 

@@ -4,12 +4,14 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 #include "pvanalyze/analysis/stacks/benchmark.h"
 #include "pvanalyze/analysis/stacks/profile_builder.h"
 #include "pvanalyze/commands/framework/command.h"
 #include "pvanalyze/commands/stacks/activity_option.h"
 #include "pvanalyze/commands/stacks/symbol_options.h"
+#include "pvanalyze/report/site_list.h"
 
 namespace pvanalyze {
 
@@ -17,8 +19,15 @@ class StackOptions {
  public:
   void declare(Options& options);
 
-  // Whether one was given that implies `--stacks`.
-  bool shapes_stacks() const { return profile_.app || !profile_.root.empty() || has_symbols(); }
+  // For a command whose rows are not stacks. The options that shape a stack imply this flag.
+  void declare_stacks_flag(Options& options, std::string help);
+  bool shows_stacks() const {
+    return stacks_flag_ || profile_.app || !profile_.root.empty() || has_symbols();
+  }
+
+  // The call sites to show under such rows, or null unless `shows_stacks`. Call it after the pass.
+  std::unique_ptr<SiteList> site_list(CallSites& sites, Unit unit, RuntimeFrames runtime_frames) const;
+
   bool has_symbols() const { return symbols_.is_given(); }
 
   // Whether one was given that leaves events out, and needs CallSites for that.
@@ -34,6 +43,7 @@ class StackOptions {
   void conclude(Messages& messages) const;
 
  private:
+  bool stacks_flag_ = false;
   ProfileOptions profile_;
   SymbolOptions symbols_;
   ActivityOption activity_;

@@ -22,8 +22,8 @@ class StackQuery {
   // Whether it leaves events out before they are weighed, so that their total is not known.
   bool selects_events() const { return shared_.selects_events(); }
 
-  // Whether its tracks are in time. The other sources keep only sums.
-  bool has_times() const { return stack_sources()[index_of(request_.source)].topic == &topics::cpu; }
+  // Whether its source is CPU samples. Only then do its tracks have a time axis.
+  bool weighs_samples() const { return stack_sources()[index_of(request_.source)].topic == &topics::cpu; }
 
   // Where there are samples but none that ran, it gives a hint of its own.
   Outcome outcome(Session& session, const Stacks& stacks) const;
@@ -35,11 +35,10 @@ class StackQuery {
 
 Json amount_json(const Stacks& stacks, const Weight& weight);
 
-// The keys that a result, and that each of its rows, has after the original's.
+// The keys that a result has after the original's.
 Json result_keys(const Stacks& stacks);
-Json weight_keys(const Stacks& stacks, const Weight& exclusive, const Weight& inclusive);
 
-// The line that ends a table, if the source leaves waiting time out.
-void print_waiting(TextWriter& text, const Stacks& stacks);
+// Under a table of CPU time: what that rests on, and how much waiting it leaves out.
+void print_cpu_footer(TextWriter& text, const Stacks& stacks);
 
 }  // namespace pvanalyze

@@ -87,7 +87,7 @@ class FlameView {
       return node ? showTooltip(event, this.description(node)) : hideTooltip();
     });
     this.canvas.addEventListener("mouseleave", hideTooltip);
-    this.canvas.addEventListener("keydown", (event) => this.obeyKey(event));
+    this.canvas.addEventListener("keydown", (event) => this.handleKey(event));
     this.canvas.addEventListener("focus", () => this.paint());
     this.canvas.addEventListener("blur", () => {
       hideTooltip();
@@ -225,7 +225,7 @@ class FlameView {
   }
 
   /** @param {KeyboardEvent} event */
-  obeyKey(event) {
+  handleKey(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     // The boxes of one depth are listed from left to right.
     const row = this.boxes.map(({ node }) => node).filter((node) => node.depth === this.selected.depth);

@@ -4,9 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "pvanalyze/analysis/overview/figures.h"
 #include "pvanalyze/analysis/overview/gate.h"
 #include "pvanalyze/commands/framework/command.h"
-#include "pvanalyze/report/json.h"
+#include "pvanalyze/report/result_document.h"
 
 namespace pvanalyze {
 
@@ -22,9 +23,10 @@ class Gates {
   // A failure is told to the user, and sets the exit code.
   void judge(Messages& messages, std::span<const Measurements> bases, const Measurements& now);
 
-  // Both are for after `judge`.
-  Json keys() const;
+  // These are for after `judge`.
+  void add_to(ResultDocument& result) const;
   void print(TextWriter& text) const;
+  std::vector<Fact> facts() const;
 
  private:
   std::vector<Gate> gates_;

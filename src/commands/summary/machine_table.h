@@ -24,7 +24,7 @@ class MachineTable {
   const Settings& narrowed_settings() const { return narrowed_; }
 
   // Replaces `processes`, and adds `describedProcessId`.
-  void add_to(Json& summary) const;
+  void add_to(ResultDocument& summary) const;
   void print(TextWriter& text) const;
   std::vector<Fact> facts() const;
   std::string explanation() const;
