@@ -52,6 +52,14 @@ TEST_CASE("every option that takes a time takes the same units", "[options]") {
   CHECK_THAT(run("collect --duration-seconds 0").err, has("--duration-seconds takes a time above 0"));
 }
 
+TEST_CASE("a gate takes the units of time that the options take", "[options]") {
+  // The trace lasts 0.82 s.
+  for (const std::string limit : {"0.01m", "0.01min", "0.0002h"})
+    CHECK(run("summary gc-net10 --fail-if duration>" + limit).code == 3);
+  for (const std::string limit : {"0.02m", "0.02min", "0.0003h"})
+    CHECK(run("summary gc-net10 --fail-if duration>" + limit).code == 0);
+}
+
 TEST_CASE("a trace of any format in the command's place is pointed out", "[options]") {
   CHECK_THAT(run("PerfViewData.etl.zip").err, has("a command comes before the trace"));
 }

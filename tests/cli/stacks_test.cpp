@@ -45,7 +45,8 @@ TEST_CASE("Spin comes first and Checkout splits 60 to 30 to 10", "[cpustacks]") 
   }
 }
 
-// The figures come from a separate model of the rules in docs/cpu.md.
+// These figures pin the rules of docs/cpu.md against change. cpu_truth_test.cpp holds the rules against the
+// kernel's own figures.
 TEST_CASE("running and waiting time are those of the documented rules", "[cpustacks]") {
   struct Row {
     std::string trace;

@@ -1,5 +1,5 @@
 // Something that stands out in a trace, and the helpers with which a subject states one.
-// docs/commands.md lists every finding and its thresholds for users.
+// docs/summary.md lists every finding and its thresholds for users.
 #pragma once
 
 #include <optional>
