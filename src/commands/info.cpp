@@ -21,7 +21,7 @@ struct Availability {
   std::string_view command;
   const Topic* topic;
   bool is_available = false;
-  std::optional<std::string> runtime_hint;  // where recording as usual cannot help
+  std::optional<std::string> own_hint;  // where `collect` cannot help, or the trace has a recorder of its own
 };
 
 struct TraceInfo {
@@ -45,7 +45,7 @@ TraceInfo gather_info(Trace& trace) {
   const ProcessTable processes(events);
   const RuntimeAnalyzer runtimes(events);
   CallSites sites(events);
-  CpuSamples samples(events, sites, trace.header(), {}, SampleTimes::dropped);
+  CpuSamples samples(events, sites, trace.header(), {}, SampleDetail::totals);
 
   TraceInfo info{trace.read(events)};
   info.start = trace.header().clock.start_time;
@@ -53,9 +53,11 @@ TraceInfo gather_info(Trace& trace) {
   info.event_count = census.total();
   info.providers = census.names().by_provider();
   for (const Subject* const subject : all_subjects()) {
+    const Topic& topic = *subject->topic;
+    std::optional<std::string> hint = runtimes.common_traits().hint_on(topic.name, trace.header().traits);
+    if (!hint) hint = trace.header().traits.command_to_record(topic.name);
     for (const std::string_view command : subject->commands)
-      info.analyses.push_back({command, subject->topic, census.has_seen(subject->topic->is_about),
-                               runtimes.common_traits().hint_on(subject->topic->name)});
+      info.analyses.push_back({command, &topic, census.has_seen(topic.is_about), hint});
   }
   for (const ProcessId id : census.processes())
     info.processes.push_back({processes[id], samples.running_ms(id)});
@@ -86,7 +88,7 @@ Columns<EventCount> provider_columns() {
 
 Columns<Availability> availability_columns() {
   const auto hint = [](const Availability& row) {
-    return row.is_available ? Json() : Json(row.runtime_hint.value_or(row.topic->recording_command()));
+    return row.is_available ? Json() : Json(row.own_hint.value_or(row.topic->recording_command()));
   };
   return {{"command", "", cell::text, &Availability::command},
           {"available", "", cell::plain, &Availability::is_available},
@@ -172,8 +174,8 @@ void print_info_additions(TextWriter& text, const Trace& trace, const TraceInfo&
   for (const Availability& row : info.analyses) {
     const std::array<std::string, 2> lines = row.topic->recording_commands();
     text.line("  {:<11} {}", row.command,
-              row.is_available ? "available" : "no events; " + row.runtime_hint.value_or(lines[0]));
-    if (!row.is_available && !row.runtime_hint) text.line("  {:>22} {}", "or", lines[1]);
+              row.is_available ? "available" : "no events; " + row.own_hint.value_or(lines[0]));
+    if (!row.is_available && !row.own_hint) text.line("  {:>22} {}", "or", lines[1]);
   }
   if (trace.warnings().empty()) return;
   text.blank();

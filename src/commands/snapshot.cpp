@@ -119,7 +119,7 @@ class SnapshotCommand final : public Command {
     const ProcessTable processes(events);
     const GcLog gcs(events);
     CallSites sites(events);
-    CpuSamples samples(events, sites, trace.header(), {}, SampleTimes::dropped);
+    CpuSamples samples(events, sites, trace.header(), {}, SampleDetail::cpu_stacks);
     const Exceptions exceptions(events, sites, {.listed = snapshot_exceptions});
     const EventCensus census(events);
     const double duration_ms = trace.read(events).duration_ms;

@@ -65,9 +65,9 @@ std::optional<std::string_view> RuntimeTraits::gap_in(std::string_view topic) co
   return std::nullopt;
 }
 
-std::optional<std::string> RuntimeTraits::hint_on(std::string_view topic) const {
+std::optional<std::string> RuntimeTraits::hint_on(std::string_view topic, const SourceTraits& source) const {
   if (const std::optional<std::string_view> reason = gap_in(topic)) return std::string(*reason);
-  if (recorder.empty()) return std::nullopt;
+  if (recorder.empty() || source.command_to_record(topic)) return std::nullopt;
   return fmt::format("if there were any, they were not recorded; record {} with {}", title, recorder);
 }
 

@@ -1,6 +1,8 @@
 // Machine-wide recordings: the kernel's samples and context switches, of Linux and of Windows.
 #include <string>
 
+#include "pvanalyze/analysis/cpu/kernel_samples.h"
+#include "pvanalyze/schema/kernel/thread_events.h"
 #include "support/check.h"
 #include "support/files.h"
 
@@ -75,11 +77,30 @@ TEST_CASE("a thread waits from one context switch to the next at the second one'
   CHECK(rows("waiting --from 15 --to 20") == "App!App.Job.Read() 5");
   CHECK(rows("threadtime") == "App!App.Job.Read() App!App.Job.Work() 30 1");
   CHECK(json_of(trace.finish(), "cpustacks --process 200")["waitingMs"] == 10);
+  CHECK(json_of(trace.finish(), "cpustacks --focus Read")["waitingMs"] == 30);
+  CHECK(json_of(trace.finish(), "cpustacks --tid 8")["waitingMs"] == 10);
 
   const Document file =
       run(trace.finish(), "cpustacks --stack-source threadtime --format speedscope --output -").json();
   CHECK(column(file["profiles"], "name") == "Thread (7) Thread (8) All threads (merged)");
   CHECK(column(file["profiles"], "endValue") == "40 50 41");
+}
+
+TEST_CASE("the times of too many kernel samples are dropped and their weights are kept", "[cpu]") {
+  const uint32_t count = GENERATE(10U, 500'010U);
+  Dispatcher events;
+  CallSites sites(events);
+  const KernelSamples samples(events, sites, {}, {}, SampleDetail::times_if_few);
+  const EventType& type = events.define(kernel::type_of(kernel::sample, 2, 8));
+  const Buffer payload(16);
+  for (uint32_t i = 0; i < count; ++i)
+    events.dispatch({&type, i, 1.0 * i, ProcessId{40}, ThreadId{i % 2}, payload});
+
+  std::vector<SampleStretch> stretches;
+  samples.replay([&](const SampleStretch& stretch) { stretches.push_back(stretch); });
+  REQUIRE(stretches.size() == (count == 10 ? 10 : 1));
+  CHECK(stretches.back().samples.cpu_ms == (count == 10 ? 1 : count));
+  CHECK(stretches.back().ends_ms.empty() == (count != 10));
 }
 
 // The truth is what a separate decoder found in each file.

@@ -34,7 +34,7 @@ struct RuntimeTraits {
 
   std::optional<std::string_view> gap_in(std::string_view topic) const;
   // What to say in place of the usual recording line, if that cannot help.
-  std::optional<std::string> hint_on(std::string_view topic) const;
+  std::optional<std::string> hint_on(std::string_view topic, const SourceTraits& source) const;
 };
 
 class RuntimeTable : Analyzer {

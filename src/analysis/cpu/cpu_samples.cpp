@@ -18,7 +18,7 @@ struct SampleGroupKey {
 }  // namespace
 
 CpuSamples::CpuSamples(Dispatcher& events, CallSites& sites, const TraceHeader& header, Buckets buckets,
-                       SampleTimes times)
+                       SampleDetail detail)
     : window_(events.window()),
       remarks_(events.remarks()),
       sites_(sites),
@@ -28,7 +28,7 @@ CpuSamples::CpuSamples(Dispatcher& events, CallSites& sites, const TraceHeader& 
       log_(events, sites, buckets),
       readings_(events),
       counter_(events),
-      kernel_(events, sites, header, buckets, times) {}
+      kernel_(events, sites, header, buckets, detail) {}
 
 std::deque<SampledTime>& CpuSamples::sampled() {
   if (sampled_) return *sampled_;

@@ -76,7 +76,7 @@ class CpuLane final : public LaneAnalyzer {
   explicit CpuLane(LaneInputs& inputs)
       : count_(inputs.buckets.count),
         sites_(inputs.sites()),
-        samples_(inputs.events, sites_, inputs.header, inputs.buckets, SampleTimes::dropped) {}
+        samples_(inputs.events, sites_, inputs.header, inputs.buckets, SampleDetail::cpu_stacks) {}
 
   std::vector<LaneBucket> finish(const PassReport& /*report*/) override {
     ProfileBuilder builder(sites_.code(), Unit::milliseconds);
@@ -129,7 +129,9 @@ constinit const Topic topics::cpu{
     "System.Runtime:0:4:EventCounterIntervalSec=1",
     "", is_cpu_sample};
 
-CpuPart::CpuPart(Survey& survey) : sites(survey.sites()), samples(survey.events(), sites, survey.header()) {}
+CpuPart::CpuPart(Survey& survey)
+    : sites(survey.sites()),
+      samples(survey.events(), sites, survey.header(), {}, SampleDetail::times_if_few) {}
 
 void CpuPart::finish(const Survey& /*survey*/) {
   basis = samples.basis();

@@ -1,6 +1,7 @@
 #include "pvanalyze/analysis/cpu/kernel_samples.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "pvanalyze/schema/clr/thread_events.h"
 #include "pvanalyze/schema/kernel/thread_events.h"
@@ -8,29 +9,33 @@
 namespace pvanalyze {
 
 KernelSamples::KernelSamples(Dispatcher& events, CallSites& sites, const TraceHeader& header, Buckets buckets,
-                             SampleTimes times)
+                             SampleDetail detail)
     : window_(events.window()),
       sites_(sites),
       buckets_(buckets),
-      times_(times),
+      detail_(detail),
       interval_ms_(header.sampling_interval_ms > 0 ? header.sampling_interval_ms : 1) {
   follow_linux(events, 1000 / static_cast<double>(header.clock.ticks_per_second));
   follow_windows(events);
 }
 
+Delivery KernelSamples::delivery_if(SampleDetail stacks) const {
+  return detail_ >= stacks ? Delivery::with_stack : Delivery::each;
+}
+
 // A switch is written when the thread is back, but with the time and the stack of when it left.
 void KernelSamples::follow_linux(Dispatcher& events, double tick_ms) {
-  constexpr Interest all_stacks{Delivery::with_stack, Scope::whole_trace};
-  events.subscribe([this, all_stacks](const EventType& type) -> std::optional<Dispatcher::Subscription> {
+  events.subscribe([this](const EventType& type) -> std::optional<Dispatcher::Subscription> {
     if (!clr::is_machine_cpu_sample(type)) return std::nullopt;
-    return Dispatcher::Subscription{[this](const Event& event) { add_sample(event, 1); }, all_stacks};
+    return Dispatcher::Subscription{[this](const Event& event) { add_sample(event, 1); },
+                                    {delivery_if(SampleDetail::cpu_stacks), Scope::whole_trace}};
   });
   events.on<clr::ThreadSwitchedOut>(
       [this, tick_ms](const Event& event, const clr::ThreadSwitchedOut& away) {
         has_switches_ = true;
         add_wait(event, event.time_ms, event.time_ms + static_cast<double>(away.ticks_away) * tick_ms);
       },
-      all_stacks);
+      {delivery_if(SampleDetail::all_stacks), Scope::whole_trace});
 }
 
 // A wait lies between two switches, and the first belongs to another thread, perhaps of another process.
@@ -39,7 +44,7 @@ void KernelSamples::follow_windows(Dispatcher& events) {
       [this](const Event& event, const kernel::Sample& sample) {
         add_sample(event, std::max<uint32_t>(sample.count, 1));
       },
-      {Delivery::with_stack, Scope::whole_trace});
+      {delivery_if(SampleDetail::cpu_stacks), Scope::whole_trace});
   events.on<kernel::SampleInterval>(
       [this](const Event& /*event*/, const kernel::SampleInterval& interval) {
         if (interval.is_of_timer()) interval_ms_ = interval.ms();
@@ -60,7 +65,9 @@ void KernelSamples::follow_windows(Dispatcher& events) {
         if (change.old_thread != idle && !change.old_has_ended())
           left_core_ms_[change.old_thread] = event.time_ms;
       },
-      {.delivery = Delivery::with_stack, .scope = Scope::whole_trace, .all_processes = true});
+      {.delivery = delivery_if(SampleDetail::all_stacks),
+       .scope = Scope::whole_trace,
+       .all_processes = true});
 }
 
 void KernelSamples::add_sample(const Event& event, uint32_t count) {
@@ -76,14 +83,23 @@ void KernelSamples::add_wait(const Event& event, double begin_ms, double end_ms)
 }
 
 void KernelSamples::add(const Event& event, double end_ms, double amount, bool is_wait) {
-  const Origin origin = sites_.origin_of(event);
-  if (times_ == SampleTimes::kept) {
-    spans_[origin.thread].push_back({end_ms, amount, origin.site, is_wait});
-    return;
+  constexpr size_t few_spans = 500'000;
+  const Span span{end_ms, amount, sites_.origin_of(event).site, is_wait};
+  if (detail_ < SampleDetail::times_if_few) return add_to_sums(event.thread_key(), span);
+  spans_[event.thread_key()].push_back(span);
+  if (detail_ == SampleDetail::times_if_few && ++span_count_ > few_spans) drop_times();
+}
+
+void KernelSamples::add_to_sums(ThreadKey thread, const Span& span) {
+  if (detail_ < SampleDetail::threads) thread.thread = no_thread;
+  sums_[Key{{thread, span.site}, buckets_.of(span.end_ms), span.is_wait}] += {span.amount, 1};
+}
+
+void KernelSamples::drop_times() {
+  detail_ = SampleDetail::all_stacks;
+  for (const auto& [thread, spans] : std::exchange(spans_, {})) {
+    for (const Span& span : spans) add_to_sums(thread, span);
   }
-  const uint32_t index = keys_.intern(Key{origin, buckets_.of(end_ms), is_wait});
-  if (index == sums_.size()) sums_.emplace_back();
-  sums_[index] += {amount, 1};
 }
 
 SampleGroup KernelSamples::group_of(const Origin& origin, bool is_wait, Weight weight) const {
@@ -93,10 +109,8 @@ SampleGroup KernelSamples::group_of(const Origin& origin, bool is_wait, Weight w
 }
 
 void KernelSamples::replay(const StretchVisitor& visit) const {
-  for (uint32_t index = 0; index < sums_.size(); ++index) {
-    const Key& key = keys_[index];
-    visit({group_of(key.origin, key.is_wait, sums_[index]), key.bucket, {}, {}, {}});
-  }
+  for (const auto& [key, sum] : sums_)
+    visit({group_of(key.origin, key.is_wait, sum), key.bucket, {}, {}, {}});
   for (const auto& [thread, spans] : spans_) {
     for (const Span& span : spans) {
       const SampleGroup group = group_of({thread, span.site}, span.is_wait, {span.amount, 1});

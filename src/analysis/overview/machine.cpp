@@ -29,7 +29,7 @@ MachineSurvey::MachineSurvey(Dispatcher& events, const TraceHeader& header)
       census_(events),
       names_(events),
       sites_(events),
-      samples_(events, sites_, header),
+      samples_(events, sites_, header, {}, SampleDetail::totals),
       gcs_(events) {
   events.subscribe([this](const EventType& type) -> std::optional<Dispatcher::Subscription> {
     if (!type.provider.starts_with(clr::name_of(clr::Provider::runtime))) return std::nullopt;

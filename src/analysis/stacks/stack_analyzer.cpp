@@ -7,6 +7,17 @@
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze {
+namespace {
+
+SampleDetail detail_for(const StackRequest& request) {
+  if (request.with_tracks) return SampleDetail::times;
+  if (request.options.by_thread || request.options.thread) return SampleDetail::threads;
+  // A filter on frames also decides which waits count as left out.
+  const bool needs_waits = request.source != StackSource::cpu || request.options.may_reject_frames();
+  return needs_waits ? SampleDetail::all_stacks : SampleDetail::cpu_stacks;
+}
+
+}  // namespace
 
 std::span<const StackSourceInfo> stack_sources() {
   static constexpr auto sources = std::to_array<StackSourceInfo>({
@@ -34,9 +45,7 @@ StackAnalyzer::StackAnalyzer(Dispatcher& events, const TraceHeader& header, Stac
       exceptions_.emplace(events, sites_, ExceptionOptions{.with_rethrow_origins = request_.with_rethrows});
       break;
     case StackSource::contention: contention_.emplace(events, sites_); break;
-    default:
-      samples_.emplace(events, sites_, header, Buckets(),
-                       request_.with_tracks ? SampleTimes::kept : SampleTimes::dropped);
+    default: samples_.emplace(events, sites_, header, Buckets(), detail_for(request_));
   }
 }
 

@@ -110,7 +110,10 @@ OrderedMap<ProcessId, PoolWorkers> find_pool_workers(CpuSamples& samples, CallSi
   for (const SampleGroup& group : samples.groups()) {
     if (group.weight.samples == 0) continue;
     PoolWorkers& pool = pools[group.origin.thread.process];
-    if (workers.contains(group.origin.thread) && state_of(group) == &PoolMoment::blocked)
+    const bool is_worker = group.origin.thread.thread == no_thread
+                               ? roles.of(group.origin.site) > PoolRole::cut_off
+                               : workers.contains(group.origin.thread);
+    if (is_worker && state_of(group) == &PoolMoment::blocked)
       pool.blocked.push_back({group.origin, group.weight});
   }
   if (workers.empty()) return pools;

@@ -176,7 +176,7 @@ std::vector<PoolReport> judge_thread_pools(const PoolLog& log, CpuSamples& sampl
   OrderedMap<ProcessId, PoolReport> pools;
   for (const auto& [id, events] : log.processes()) pools[id].events = events;
   for (auto& [id, workers] : find_pool_workers(samples, sites)) {
-    if (!workers.moments.empty()) pools[id].workers = std::move(workers);
+    if (!workers.moments.empty() || !workers.blocked.empty()) pools[id].workers = std::move(workers);
   }
 
   std::vector<PoolReport> reports;

@@ -144,14 +144,18 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
           duration_ms_, counted(stock.count, topic.event_noun), stock.first_ms)));
       continue;
     }
-    if (const auto hint = runtimes_ ? runtimes_->common().hint_on(topic.name) : std::nullopt) {
+    const auto hint = runtimes_ ? runtimes_->common().hint_on(topic.name, header().traits) : std::nullopt;
+    if (hint) {
       messages_.hint(with_path(fmt::format("no {}s found: {}", topic.event_noun, *hint)));
       continue;
     }
-    messages_.hint(
-        with_path(fmt::format("no {}s found: they were not recorded, or there were none. To record them:",
-                              topic.event_noun)),
-        topic);
+    const std::string message = with_path(fmt::format(
+        "no {}s found: they were not recorded, or there were none. To record them:", topic.event_noun));
+    if (const auto command = header().traits.command_to_record(topic.name)) {
+      messages_.hint(message, *command);
+      continue;
+    }
+    messages_.hint(message, topic);
     if (!topic.remark.empty()) messages_.say(fmt::format("  {}", topic.remark));
   }
 }

@@ -3,6 +3,7 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/sources/etl/reader.h"
 #include "record.h"
+#include "traits.h"
 
 namespace pvanalyze::etl {
 namespace {
@@ -18,18 +19,6 @@ int64_t rate_of_clock(uint32_t clock, int64_t counter_rate, uint32_t megahertz) 
   enum : uint32_t { system_time = 2, cpu_cycles = 3 };
   if (clock == system_time) return WallTime::units_per_second;
   return clock == cpu_cycles ? int64_t{megahertz} * 1'000'000 : counter_rate;
-}
-
-SourceTraits traits_of_etw() {
-  SourceTraits traits;
-  traits.sampling = Sampling::kernel;
-  traits.stack_top = StackTop::native_writer;
-  traits.stack_limit = 192;
-  traits.limit_counts_kernel_frames = false;
-  traits.is_machine_wide = true;
-  traits.recorder = "Windows";
-  traits.buffer_option = "PerfView's /BufferSizeMB";
-  return traits;
 }
 
 }  // namespace
@@ -61,8 +50,8 @@ FileHeader read_file_header(Bytes file) {
   header.trace.traits = traits_of_etw();
 
   ByteReader times(record.payload);
-  times.skip(header.trace.pointer_size == 4 ? 248
-                                            : 256);  // past two pointers, the time zone and the boot time
+  // Two pointers, the time zone and the boot time come first.
+  times.skip(header.trace.pointer_size == 4 ? 248 : 256);
   const int64_t counter_rate = times.i64();
   Clock& clock = header.trace.clock;
   const int64_t start = times.i64();

@@ -23,7 +23,7 @@ class CpuSamples : Analyzer {
 
   // There may be 256 buckets at most.
   CpuSamples(Dispatcher& events, CallSites& sites, const TraceHeader& header, Buckets buckets = {},
-             SampleTimes times = SampleTimes::kept);
+             SampleDetail detail = SampleDetail::times);
 
   // These are for after the pass, and cover the window.
   const std::vector<SampleGroup>& groups();

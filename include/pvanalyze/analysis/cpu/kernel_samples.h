@@ -9,21 +9,28 @@
 
 namespace pvanalyze {
 
-// Without the times of single samples, memory follows the distinct stacks and not the length of the trace.
-enum class SampleTimes : uint8_t { kept, dropped };
+// How much is kept of the kernel's samples. Each level includes the ones before it, and takes more time and
+// memory. Only the last grows with the length of the trace.
+enum class SampleDetail : uint8_t {
+  totals,        // of each process
+  cpu_stacks,    // where threads ran
+  all_stacks,    // also where they waited
+  threads,       // which thread it was; without that, an origin has `no_thread`
+  times_if_few,  // in a long trace it falls back to `all_stacks`
+  times,         // of single samples
+};
 
 class KernelSamples : Analyzer {
  public:
   KernelSamples(Dispatcher& events, CallSites& sites, const TraceHeader& header, Buckets buckets,
-                SampleTimes times);
+                SampleDetail detail);
 
   // After the pass. These three cover the whole trace.
   bool has_samples() const { return has_samples_; }
   bool has_switches() const { return has_switches_; }
   bool has_sampled(ProcessId process) const { return sampled_.contains(process); }
 
-  // Covers the window. With the times kept it goes thread by thread, each in time order; else spans are
-  // empty.
+  // Covers the window. With times it goes thread by thread, each in time order; else spans are empty.
   void replay(const StretchVisitor& visit) const;
 
  private:
@@ -49,20 +56,23 @@ class KernelSamples : Analyzer {
   void add_sample(const Event& event, uint32_t count);
   void add_wait(const Event& event, double begin_ms, double end_ms);
   void add(const Event& event, double end_ms, double amount, bool is_wait);
+  void add_to_sums(ThreadKey thread, const Span& span);
+  void drop_times();
+  Delivery delivery_if(SampleDetail stacks) const;
   SampleGroup group_of(const Origin& origin, bool is_wait, Weight weight) const;
 
   const Window& window_;
   CallSites& sites_;
   Buckets buckets_;
-  SampleTimes times_;
+  SampleDetail detail_;
   double interval_ms_;
   bool has_samples_ = false;
   bool has_switches_ = false;
   HashMap<ProcessId, bool> sampled_;
   HashMap<ThreadId, double> left_core_ms_;          // of the threads that are off their cores now
-  Interner<Key> keys_;                              // without times
-  std::vector<Weight> sums_;                        // by key
+  OrderedMap<Key, Weight> sums_;                    // without times
   OrderedMap<ThreadKey, std::vector<Span>> spans_;  // with times
+  size_t span_count_ = 0;
 };
 
 }  // namespace pvanalyze
