@@ -153,4 +153,32 @@ TEST_CASE("an event that nothing describes shows its GUID and id and bytes", "[e
   CHECK(event["payloadHex"] == "efbe");
 }
 
+TEST_CASE("in an ETL file the GC's dynamic events keep the manifest's name", "[etl]") {
+  WindowsTrace trace;
+  trace.runtime(trace.at(1, 40, 44), 39, 0, Payload().text("CommittedUsage").u32(42).zeros(42).u16(0));
+  const Buffer file = trace.finish();
+  const Document event = json_of(file, "events --provider DotNETRuntime").at(0);
+  CHECK(event["eventName"] == "GC/DynamicTraceEvent");
+  CHECK(event["payload"]["Name"] == "CommittedUsage");
+  CHECK_THAT(run(file, "info").out, has("datas       no events"));
+}
+
+TEST_CASE("hints on an ETL file say what to switch on in PerfView", "[etl]") {
+  const Buffer file = WindowsTrace().finish();
+  const std::string command = GENERATE("gcstats", "datas", "jitstats", "cpustacks", "alloc", "exceptions",
+                                       "contention", "threadpool", "requests", "counters", "io");
+  CAPTURE(command);
+  CHECK_THAT(run(file, command).err,
+             has("PerfView collect /") && !has("pvanalyze collect") && !has("dotnet-trace"));
+}
+
+TEST_CASE("info on an ETL file names PerfView for all but heap snapshots", "[etl]") {
+  const Document info = json_of(WindowsTrace().finish(), "info");
+  for (const Document& row : info["analyses"]) {
+    CAPTURE(row.dump());
+    if (row["available"] == false)
+      CHECK(row["hint"].get<std::string>().starts_with("PerfView") == (row["command"] != "heap"));
+  }
+}
+
 }  // namespace pvanalyze::test

@@ -53,6 +53,7 @@ struct EventType {
   uint8_t pointer_size = 8;
   uint32_t index = 0;  // numbers the types of one pass from 0
   std::optional<Guid> provider_guid;
+  bool has_one_name = false;  // even if its payload wraps another event, as the GC's dynamic events do
 };
 
 // For what and where an event was written. An activity id is zero if there was none.

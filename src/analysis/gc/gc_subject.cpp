@@ -16,7 +16,7 @@ constexpr Threshold paused_share_threshold{50, 10};  // ms, and percent of the t
 constexpr double long_pause_ms = 100;
 
 bool is_datas_event(const EventType& type, const clr::Description& description) {
-  return clr::GcDynamicEvent::matches(type) && description.name != "GC/CommittedUsage";
+  return clr::GcDynamicEvent::matches(type) && description.symbol != "CommittedUsage";
 }
 
 bool was_induced(const Gc& gc) {

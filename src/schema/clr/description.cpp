@@ -87,7 +87,10 @@ Describer::Describer(const EventType& type)
   if (GcDynamicEvent::matches(type)) {
     dynamic_.emplace(descriptions_.front().layout);
     CatalogEntry usage = find_dynamic_event(committed_usage).value();
-    descriptions_.push_back({std::move(usage.name), std::move(usage.symbol), std::move(usage.layout), true});
+    // If it is shown like the others, its symbol still tells that it is no event of DATAS.
+    unwraps_ = !type.has_one_name;
+    descriptions_.push_back({unwraps_ ? usage.name : descriptions_.front().name, std::move(usage.symbol),
+                             unwraps_ ? usage.layout : descriptions_.front().layout, true});
   }
 }
 
@@ -96,7 +99,7 @@ std::optional<Describer::Look> Describer::look(Bytes payload) {
   if (Flags flags{}; flags_ && (*flags_)(payload, flags) && (flags.bits & shown_flags_) == 0)
     return std::nullopt;
   if (Wrapper wrapper; dynamic_ && (*dynamic_)(payload, wrapper) && wrapper.name.equals(committed_usage)) {
-    return Look{1, wrapper.data};
+    return Look{1, unwraps_ ? wrapper.data : payload};
   }
   return Look{0, payload};
 }

@@ -139,6 +139,7 @@ void TypeTable::define_modern_event(Route& route) {
     route.serves |= need::other_stacks;
     EventType type;
     type.provider = clr::name_of(runtime.provider);
+    type.has_one_name = true;  // that of the runtime's manifest, as Windows' own tools show it
     return define(route, completed(std::move(type), key));
   }
   if (!key.schema.empty()) {

@@ -55,6 +55,7 @@ class Describer {
 
   std::vector<Description> descriptions_;
   bool always_hidden_ = false;
+  bool unwraps_ = true;
   uint32_t shown_flags_ = 0;  // a method event is shown if it has one of these
   std::optional<PayloadReader<Flags>> flags_;
   std::optional<PayloadReader<Wrapper>> dynamic_;
