@@ -71,8 +71,11 @@ class CommandParser {
     const size_t last = words_.size() - unread_.size() - 1;
     // After "--top=" CLI11 takes the next word, which would hide an empty shell variable.
     const std::string& name_word = words_[!option.is_flag() && words_[last] == value ? last - 1 : last];
-    if (name_word.ends_with('=') && is_name_of(option, name_word.substr(0, name_word.size() - 1)))
-      refuse_missing_value(name_word);
+    const size_t sign = name_word.find_first_of("=:");
+    if (sign != std::string::npos && is_name_of(option, name_word.substr(0, sign))) {
+      if (sign + 1 == name_word.size()) refuse_missing_value(name_word);
+      value = name_word.substr(sign + 1);  // Of "-o=FILE", CLI11 keeps the sign in the value.
+    }
     // .NET's command-line parser takes "true" or "false" as a word after a flag, so scripts may have them.
     if (option.is_flag() && name_word == option.name && !unread_.empty() &&
         (equals_ignoring_case(unread_.back(), "true") || equals_ignoring_case(unread_.back(), "false"))) {

@@ -59,8 +59,18 @@ complete -o default -F _pvanalyze pvanalyze
 )sh");
 }
 
+// A bracket within it would end it, and zsh then refuses all the command's options.
+std::string zsh_description(std::string_view help) {
+  std::string described = "[";
+  for (const char letter : help) {
+    if (letter == '[' || letter == ']') described += '\\';
+    described += letter;
+  }
+  return described + ']';
+}
+
 std::string zsh_option(const std::string& name, const Option& option) {
-  const std::string described = fmt::format("[{}]", option.help);
+  const std::string described = zsh_description(option.help);
   if (option.is_flag()) return name + described;
   const std::string action = option.choices.empty() ? std::string(completes_as_path(option) ? "_files" : " ")
                                                     : "(" + spaced(option.choices) + ")";

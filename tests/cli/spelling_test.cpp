@@ -1,4 +1,6 @@
 // What a user learns about an option on one command holds on the others.
+#include <string>
+
 #include "pvanalyze/base/option_values.h"
 #include "support/check.h"
 #include "support/files.h"
@@ -24,12 +26,15 @@ TEST_CASE("an option's other names do what it does", "[options]") {
 
 TEST_CASE("-o names the output of any command", "[options]") {
   const Scratch folder;
-  CHECK(run("gcstats gc-net10 -o " + folder.quoted("report.txt")).out.empty());
+  const std::string sign = GENERATE(" ", "=", ":", "");
+  CAPTURE(sign);
+  CHECK(run("gcstats gc-net10 -o" + sign + folder.quoted("report.txt")).out.empty());
   CHECK(read_text(folder.path() / "report.txt") == run("gcstats gc-net10").out);
 }
 
 TEST_CASE("an empty value is refused under any name of its option", "[options]") {
   CHECK_THAT(run("alloc --limit= alloc-tick-net10").err, has("--limit needs a value after its ="));
+  CHECK_THAT(run("alloc -o: alloc-tick-net10").err, has("-o needs a value"));
 }
 
 TEST_CASE("the live commands take --process and --pid as the others do", "[options]") {
@@ -58,6 +63,10 @@ TEST_CASE("a gate takes the units of time that the options take", "[options]") {
     CHECK(run("summary gc-net10 --fail-if duration>" + limit).code == 3);
   for (const std::string limit : {"0.02m", "0.02min", "0.0003h"})
     CHECK(run("summary gc-net10 --fail-if duration>" + limit).code == 0);
+}
+
+TEST_CASE("brackets in an option's help are escaped for zsh", "[options]") {
+  CHECK_THAT(run("completions zsh").out, has(R"(--providers=[NAME\[:KEYWORDS\[:LEVEL\[:ARGUMENTS\]\]\],)"));
 }
 
 TEST_CASE("a trace of any format in the command's place is pointed out", "[options]") {
