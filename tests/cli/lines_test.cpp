@@ -104,6 +104,14 @@ TEST_CASE("a PDB is chosen by its signature, and a note says why none was", "[li
   CHECK(row_of_site(throws_by_line(folder).json(), "throw")["exclusive"] == 20);
 }
 
+TEST_CASE("a PDB is found among those of a large solution", "[lines]") {
+  const Scratch folder;
+  for (int other = 0; other < 200; ++other)
+    folder.put("Company.Part" + std::to_string(other) + ".pdb", as_bytes("BSJB"));
+  folder.put("Lines.pdb", read_bytes(symbols_path("portable/Lines.pdb")));
+  CHECK(row_of_site(throws_by_line(folder).json(), "throw")["exclusive"] == 20);
+}
+
 TEST_CASE("lines without a folder that can be read say what is missing", "[lines]") {
   CHECK_THAT(run("cpustacks lines-net10 --group-by line").err, has("--symbols DIR"));
   const Result missing = run("alloc lines-net10 --symbols no-such-folder");

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <csignal>
 
@@ -12,50 +11,57 @@ namespace pvanalyze {
 namespace {
 
 // Touching a page that the file no longer has raises SIGBUS. The handler puts zeros there and notes the
-// place. It may take no lock, so it finds the mappings in a fixed table.
+// place. It may take no lock, so it finds the mappings in a list whose guards are reused but never freed.
 struct Guard {
   std::atomic<uint8_t*> begin{nullptr};
   std::atomic<size_t> size{0};
   std::atomic<size_t> intact_size{0};
+  Guard* next = nullptr;
 };
 
-std::array<Guard, 64> guards;
+std::atomic<Guard*> first_guard{nullptr};
 std::atomic<size_t> page_size{0};
 
 void on_bus_error(int signal_number, siginfo_t* info, void* /*context*/) {
-  for (Guard& guard : guards) {
+  for (Guard* guard = first_guard; guard != nullptr; guard = guard->next) {
     const size_t offset =
-        reinterpret_cast<uintptr_t>(info->si_addr) - reinterpret_cast<uintptr_t>(guard.begin.load());
-    if (offset >= guard.size) continue;
+        reinterpret_cast<uintptr_t>(info->si_addr) - reinterpret_cast<uintptr_t>(guard->begin.load());
+    if (offset >= guard->size) continue;
     const size_t lost = offset - offset % page_size;
-    size_t intact = guard.intact_size;
-    while (lost < intact && !guard.intact_size.compare_exchange_weak(intact, lost)) {
+    size_t intact = guard->intact_size;
+    while (lost < intact && !guard->intact_size.compare_exchange_weak(intact, lost)) {
     }
     constexpr int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED;
-    if (mmap(guard.begin + lost, guard.size - lost, PROT_READ, flags, -1, 0) != MAP_FAILED) return;
+    if (mmap(guard->begin + lost, guard->size - lost, PROT_READ, flags, -1, 0) != MAP_FAILED) return;
   }
   (void)std::signal(signal_number, SIG_DFL);  // Not ours: let it strike again.
 }
 
-Guard* claim_guard(uint8_t* begin, size_t size) {
+void catch_bus_errors() {
   page_size = static_cast<size_t>(sysconf(_SC_PAGESIZE));
   struct sigaction action {};
   action.sa_sigaction = on_bus_error;
   action.sa_flags = SA_SIGINFO;
   sigaction(SIGBUS, &action, nullptr);
-  for (Guard& guard : guards) {
+}
+
+Guard& claim_guard(uint8_t* begin) {
+  for (Guard* guard = first_guard; guard != nullptr; guard = guard->next) {
     uint8_t* vacant = nullptr;
-    if (!guard.begin.compare_exchange_strong(vacant, begin)) continue;
-    guard.intact_size = size;
-    guard.size = size;
-    return &guard;
+    if (guard->begin.compare_exchange_strong(vacant, begin)) return *guard;
   }
-  return nullptr;
+  auto* const added = new Guard{.begin = begin, .next = first_guard};
+  while (!first_guard.compare_exchange_weak(added->next, added)) {
+  }
+  return *added;
 }
 
 class Mapping final : public Storage {
  public:
-  explicit Mapping(Guard& guard) : guard_(guard) {}
+  Mapping(uint8_t* begin, size_t size) : guard_(claim_guard(begin)) {
+    guard_.intact_size = size;
+    guard_.size = size;
+  }
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
 
@@ -83,11 +89,8 @@ class Mapping final : public Storage {
 std::unique_ptr<Storage> map_descriptor(int descriptor, size_t size) {
   void* const begin = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
   if (begin == MAP_FAILED) return nullptr;
-  if (Guard* const guard = claim_guard(static_cast<uint8_t*>(begin), size)) {
-    return std::make_unique<Mapping>(*guard);
-  }
-  munmap(begin, size);
-  return nullptr;
+  catch_bus_errors();
+  return std::make_unique<Mapping>(static_cast<uint8_t*>(begin), size);
 }
 
 }  // namespace pvanalyze
