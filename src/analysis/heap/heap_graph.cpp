@@ -85,6 +85,7 @@ void HeapGraph::link() {
 }
 
 void HeapGraph::load(ObjectBatch& batch) const {
+  for (const ObjectBatch::Entry& entry : batch.entries) __builtin_prefetch(&objects_[entry.object]);
   for (ObjectBatch::Entry& entry : batch.entries) {
     const Object& object = objects_[entry.object];
     entry = {entry.object, object.type, object.size, references_begin(entry.object), object.references_end};

@@ -1,7 +1,9 @@
 #include "pvanalyze/analysis/heap/retained.h"
 
+#include <algorithm>
 #include <bit>
 #include <deque>
+#include <utility>
 
 #include "pvanalyze/analysis/heap/heap_limits.h"
 
@@ -24,7 +26,7 @@ class TypeSets {
   size_t size() const { return links_.size(); }
   Id rest(Id set) const { return links_[set].rest; }
   size_t count(Id set) const { return links_[set].count; }
-  const void* address_of(Id set) const { return &links_[set]; }
+  void prefetch(Id set) const { __builtin_prefetch(&links_[set]); }
   TypeIndex top(Id set) const { return links_[set].top; }
 
   bool contains(Id set, TypeIndex type) const {
@@ -116,11 +118,7 @@ class DominatorSearch {
     for (const HeapGraph::Root& root : graph_.roots()) arrive(root.object, TypeSets::empty);
     while (take_batch()) {
       graph_.load(batch_);
-      for (const ObjectIndex target : batch_.targets) __builtin_prefetch(&dominators_[target]);
-      for (const ObjectIndex target : batch_.targets) {
-        if (dominators_[target] != unreached_object)
-          __builtin_prefetch(sets_.address_of(dominators_[target]));
-      }
+      prefetch_sets();
       for (const ObjectBatch::Entry& entry : batch_.entries) {
         if (entry.targets_begin == entry.targets_end) continue;
         const TypeSets::Id passed = sets_.with(dominators_[entry.object], entry.type);
@@ -131,9 +129,11 @@ class DominatorSearch {
   }
 
  private:
+  // Objects with larger sets fill up the batch. Some are then visited twice, which costs less than the waits
+  // for memory in a small batch.
   bool take_batch() {
     batch_.entries.clear();
-    while (smallest_ < queues_.size() && batch_.entries.empty()) {
+    while (smallest_ < queues_.size() && batch_.entries.size() < ObjectBatch::best_size) {
       std::deque<ObjectIndex>& queue = queues_[smallest_];
       for (; !queue.empty() && batch_.entries.size() < ObjectBatch::best_size; queue.pop_front()) {
         if (!has_changed_[queue.front()]) continue;
@@ -144,6 +144,15 @@ class DominatorSearch {
       if (queue.empty()) ++smallest_;
     }
     return !batch_.entries.empty();
+  }
+
+  // Each loop asks for the memory that the next one reads.
+  void prefetch_sets() const {
+    for (const ObjectIndex target : batch_.targets) __builtin_prefetch(&dominators_[target]);
+    for (const ObjectBatch::Entry& entry : batch_.entries) sets_.prefetch(dominators_[entry.object]);
+    for (const ObjectIndex target : batch_.targets) {
+      if (dominators_[target] != unreached_object) sets_.prefetch(dominators_[target]);
+    }
   }
 
   void arrive(ObjectIndex object, TypeSets::Id passed) {
@@ -168,12 +177,17 @@ class DominatorSearch {
 
 std::vector<uint64_t> retained_bytes(const HeapGraph& graph, size_t type_count) {
   TypeSets sets(type_count, graph.size());
-  const std::vector<TypeSets::Id> dominators = DominatorSearch(graph, sets).run();
+  std::vector<TypeSets::Id> dominators = DominatorSearch(graph, sets).run();
+  std::replace(dominators.begin(), dominators.end(), unreached_object, TypeSets::empty);
 
   std::vector<uint64_t> retained(type_count);
   std::vector<uint64_t> bytes_under(sets.size());
   for (ObjectIndex object = 0; object < graph.size(); ++object) {
-    const TypeSets::Id set = dominators[object] == unreached_object ? TypeSets::empty : dominators[object];
+    if (const size_t ahead = object + size_t{16}; ahead < graph.size()) {
+      sets.prefetch(dominators[ahead]);
+      __builtin_prefetch(&bytes_under[dominators[ahead]]);
+    }
+    const TypeSets::Id set = dominators[object];
     bytes_under[set] += graph.bytes(object);
     if (!sets.contains(set, graph.type(object))) retained[graph.type(object)] += graph.bytes(object);
   }

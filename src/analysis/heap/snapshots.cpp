@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
 #include "pvanalyze/analysis/heap/retained.h"
@@ -76,10 +77,12 @@ struct HeapSnapshots::Reading {
 
   void walk_graph() {
     graph->link();
-    snapshot.paths = find_root_paths(*graph);
+    // The two walks only read the graph. Where no thread can be started, one follows the other.
+    std::future<RootPaths> paths = std::async([this] { return find_root_paths(*graph); });
     const std::vector<uint64_t> retained = retained_bytes(*graph, snapshot.types.size());
     for (size_t type = 0; type < retained.size(); ++type)
       snapshot.types[type].retained_bytes = retained[type];
+    snapshot.paths = paths.get();
   }
 };
 
