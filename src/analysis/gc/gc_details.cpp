@@ -60,7 +60,7 @@ Gen2Cause first_cause(const Gc& gc, const GcHistory& history) {
   return {"unknown", "the runtime gives no reason; DATAS can force a gen2 without one"};
 }
 
-std::optional<double> share(double part, double whole) {
+std::optional<double> percent_if_any(double part, double whole) {
   if (whole <= 0) return std::nullopt;
   return percent_of(part, whole);
 }
@@ -99,12 +99,13 @@ std::optional<Occupancy> occupancy_of(const GcSummary& summary, size_t generatio
 }
 
 Occupancy occupancy_of(const HeapHistory& heap) {
-  return {heap.last_size, heap.max_size, share(heap.collected.survived, heap.collected.objects_before),
-          share(heap.all.size_after - heap.all.objects_after, heap.all.size_after)};
+  return {heap.last_size, heap.max_size,
+          percent_if_any(heap.collected.survived, heap.collected.objects_before),
+          percent_if_any(heap.all.size_after - heap.all.objects_after, heap.all.size_after)};
 }
 
 Gen2Cause cause_of(const Gc& gen2) {
-  if (!gen2.history || gen2.history->generation_count == 0) {
+  if (!gen2.has_generations()) {
     if (is_induced(gen2.reason)) return cause_of_request(gen2.reason);
     return {"unknown", "its history is not in the trace"};
   }

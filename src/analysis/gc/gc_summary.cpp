@@ -14,6 +14,7 @@ double allocated_before(const Gc& gc, const Gc& previous) {
   const auto positive = [](double bytes) { return std::max(0.0, bytes); };
   const bool is_background = gc.type == clr::GcType::background;
   double sum = 0;
+  // A program allocates in generation 0 and in the large and pinned heaps. The others only get survivors.
   for (const size_t index : {size_t{0}, size_t{3}, size_t{4}}) {
     const GenerationHistory& now = gc.history->generations[index];
     const GenerationHistory& then = previous.history->generations[index];
@@ -34,7 +35,7 @@ namespace {
 std::optional<double> allocated_by_histories(const ProcessGcs& log, const Window& window) {
   std::vector<const Gc*> gcs;
   for (const Gc& gc : log.gcs) {
-    if (gc.history && gc.history->generation_count > 0) gcs.push_back(&gc);
+    if (gc.has_generations()) gcs.push_back(&gc);
   }
   sort_by(gcs, [](const Gc* gc) { return gc->history->arrival; });
 

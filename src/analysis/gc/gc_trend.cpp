@@ -15,7 +15,7 @@ void GcTrend::add(const Gc& gc) {
   ++gc_count_;
   if (gc.sizes_after) heap_size_ = gc.size_after();
   RecentGc added{gc.pauses.back().end_ms, gc.pause_ms()};
-  if (gc.history && gc.history->generation_count > 0) {
+  if (gc.has_generations()) {
     if (previous_) {
       added.allocated = allocated_before(gc, *previous_);
       added.allocating_ms = std::max(0.0, added.end_ms - measured_until_ms_);

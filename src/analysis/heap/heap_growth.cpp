@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "pvanalyze/analysis/gc/gc_summary.h"
 #include "pvanalyze/base/interner.h"
 
 namespace pvanalyze {
@@ -16,6 +17,8 @@ constexpr size_t least_gcs_of_any_kind = 5;
 constexpr double least_late_rate_share = 0.25;  // Below this share of the mean rate, it is levelling off.
 constexpr double least_old_survival = 0.8;
 constexpr double least_gen1_survival = 0.5;
+constexpr double most_idle_rate_share = 0.2;   // of the allocation rate under load
+constexpr double least_kept_while_idle = 0.8;  // of the growth
 
 struct HeapAfterGc {
   const Gc* gc;
@@ -24,12 +27,8 @@ struct HeapAfterGc {
 
 using HeapSeries = std::vector<HeapAfterGc>;
 
-bool has_generations(const Gc& gc) {
-  return gc.history && gc.history->generation_count > 0;
-}
-
 std::optional<double> object_bytes_after(const Gc& gc) {
-  if (!has_generations(gc)) return std::nullopt;
+  if (!gc.has_generations()) return std::nullopt;
   double bytes = 0;
   for (const GenerationHistory& generation : gc.history->generations) bytes += generation.objects_after;
   return bytes;
@@ -85,7 +84,7 @@ HeapGrowth growth_over(const HeapSeries& series, bool survived_full_gc) {
   return {first.gc->process, first.bytes, last.bytes, duration_ms, series.size(), survived_full_gc};
 }
 
-std::optional<HeapGrowth> growth_of_process(const HeapSeries& all, double end_ms) {
+std::optional<HeapGrowth> steady_growth(const HeapSeries& all, double end_ms) {
   HeapSeries full;
   std::copy_if(all.begin(), all.end(), std::back_inserter(full),
                [](const HeapAfterGc& point) { return point.gc->generation >= 2; });
@@ -97,6 +96,40 @@ std::optional<HeapGrowth> growth_of_process(const HeapSeries& all, double end_ms
   const bool has_late_full_gc = !full.empty() && full.back().gc->start_ms >= all[all.size() / 2].gc->start_ms;
   if (!has_late_full_gc && survival_from(all, 1).value_or(0) < least_gen1_survival) return std::nullopt;
   return growth_over(all, has_late_full_gc);
+}
+
+// The GCs up to where the program's load stopped. None if it goes on allocating to the end.
+HeapSeries before_idle_time(const HeapSeries& series) {
+  std::vector<double> allocated{0};  // from the first GC to each
+  for (size_t index = 1; index < series.size(); ++index)
+    allocated.push_back(allocated.back() + allocated_before(*series[index].gc, *series[index - 1].gc));
+  const auto elapsed_ms = [&series](size_t index) {
+    return series[index].gc->start_ms - series[0].gc->start_ms;
+  };
+  const size_t last = series.size() - 1;
+  const double mean_rate = allocated[last] / std::max(elapsed_ms(last), 1.0);
+
+  // The load stopped where the allocations were furthest ahead of their mean rate.
+  const auto lead = [&](size_t index) { return allocated[index] - mean_rate * elapsed_ms(index); };
+  size_t stop = 0;
+  for (size_t index = 1; index < last; ++index) {
+    if (lead(index) > lead(stop)) stop = index;
+  }
+  const double busy_rate = allocated[stop] / std::max(elapsed_ms(stop), 1.0);
+  const double idle_ms = elapsed_ms(last) - elapsed_ms(stop);
+  if (allocated[last] - allocated[stop] >= most_idle_rate_share * busy_rate * idle_ms) return {};
+  return {series.begin(), series.begin() + static_cast<ptrdiff_t>(stop) + 1};
+}
+
+// A leak grows with the work that is done, so a heap that levels off only when the work stops still leaks.
+std::optional<HeapGrowth> growth_of_process(const HeapSeries& all, double end_ms) {
+  if (const std::optional<HeapGrowth> growth = steady_growth(all, end_ms)) return growth;
+  std::optional<HeapGrowth> growth = steady_growth(before_idle_time(all), end_ms);
+  if (!growth) return std::nullopt;
+  const double kept_bytes = all.back().bytes - growth->from_bytes;
+  if (kept_bytes < least_kept_while_idle * (growth->to_bytes - growth->from_bytes)) return std::nullopt;
+  growth->stopped_with_load = true;
+  return growth;
 }
 
 }  // namespace

@@ -21,9 +21,9 @@ NextStep take_two_snapshots(ProcessId process) {
 
 std::string heap_growth_evidence(const HeapGrowth& growth) {
   return fmt::format(
-      "The heap after each GC rose from {} to {} in {:.1f} s, over {}. {} Two snapshots show what grows.",
+      "The heap after each GC rose from {} to {} in {:.1f} s, over {}{}. {} Two snapshots show what grows.",
       decimal_size(growth.from_bytes), decimal_size(growth.to_bytes), growth.duration_ms / 1000,
-      counted(growth.gc_count, "GC"),
+      counted(growth.gc_count, "GC"), growth.stopped_with_load ? ", until the load stopped" : "",
       growth.survived_full_gc ? "A full GC did not free it."
                               : "No full GC ran late in that time, so some may be garbage.");
 }

@@ -68,6 +68,9 @@ struct Gc {
   double pause_ms() const;
   std::optional<double> size_after() const;
 
+  // Whether its history tells of each generation. The events of the heaps may have been lost.
+  bool has_generations() const { return history && history->generation_count > 0; }
+
   // The large and pinned heaps are collected with generation 2.
   bool collects(size_t generation_index) const { return generation >= std::min<size_t>(generation_index, 2); }
 };

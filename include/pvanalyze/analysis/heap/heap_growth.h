@@ -19,6 +19,9 @@ struct HeapGrowth {
 
   // Only a full GC shows that old objects are still in use.
   bool survived_full_gc = false;
+
+  // The figures end where the program's allocations fell off. The heap has stayed that large since.
+  bool stopped_with_load = false;
 };
 
 // Of the process that grew most. `gcs` are in order of start, and `end_ms` is where the window ends.

@@ -54,7 +54,8 @@ HeapGraph random_heap_graph(uint64_t seed, uint64_t type_count) {
 struct GcLeaving {
   uint32_t generation;
   double megabytes;
-  double survival = 1;  // of the older generations that it collects
+  double survival = 1;               // of the older generations that it collects
+  double allocated_megabytes = 100;  // since the GC before
 };
 
 // One GC every three seconds.
@@ -63,6 +64,7 @@ std::optional<HeapGrowth> growth_after(const std::vector<GcLeaving>& story, doub
   std::vector<const Gc*> pointers;
   for (const GcLeaving& step : story) {
     GcHistory history{.generation_count = clr::generation_count};
+    history.generations[0] = {.objects_before = 1e6 * step.allocated_megabytes};
     history.generations[1] = {.objects_before = 1e6, .survived = 1e6 * step.survival};
     history.generations[2] = {
         .objects_before = 1e6, .objects_after = 1e6 * step.megabytes, .survived = 1e6 * step.survival};
@@ -114,6 +116,24 @@ TEST_CASE("a heap that fills and empties, levels off or stays small does not gro
   CHECK_FALSE(growth_after({{2, 10}, {2, 50}}));
   CHECK(growth_after({{2, 10}, {2, 50}, {2, 90}}));
   CHECK_FALSE(growth_after({{2, 10}, {2, 50}, {2, 90}}, 60'000));
+}
+
+TEST_CASE("a heap that levels off only when the load stops still grows", "[heap]") {
+  const auto then = [](std::vector<GcLeaving> story, GcLeaving later) {
+    story.insert(story.end(), 5, later);
+    return growth_after(story);
+  };
+  const std::vector<GcLeaving> leak{{0, 10}, {1, 20}, {0, 30}, {1, 40}, {0, 50}};
+  const auto growth = then(leak, {.generation = 0, .megabytes = 50, .allocated_megabytes = 5});
+  REQUIRE(growth);
+  CHECK(growth->stopped_with_load);
+  CHECK(growth->duration_ms == 12'000);
+
+  CHECK_FALSE(
+      then(leak, {.generation = 0, .megabytes = 50, .allocated_megabytes = 50}));         // It is still busy.
+  CHECK_FALSE(then(leak, {.generation = 2, .megabytes = 20, .allocated_megabytes = 5}));  // It was garbage.
+  const std::vector<GcLeaving> cache{{0, 10}, {1, 30}, {0, 50}, {1, 50}, {0, 50}, {1, 50}, {0, 50}};
+  CHECK_FALSE(then(cache, {.generation = 0, .megabytes = 50, .allocated_megabytes = 5}));
 }
 
 }  // namespace pvanalyze::test
