@@ -44,8 +44,10 @@ TEST_CASE("NativeAOT has offsets for frames and ids for types", "[runtimes]") {
   CHECK_THAT(cpu.out, has("W+0x1829a8"));
   CHECK_THAT(cpu.err, has("NativeAOT") && !has("rundown"));
   const Document types = json_of("alloc native-aot --top 2")["allocations"];
-  CHECK(column(types, "samples") == "751 101");
-  CHECK(types[1]["largeObjectCount"] == 100);
+  CHECK(column(types, "samples") == "751 100");
+  CHECK(types[1]["count"] == 100);
+  CHECK(real(types[1]["averageBytes"]) == within_percent(200'000, 0.1));
+  CHECK_THAT(text(types[1]["name"]), has(") (large)"));
   CHECK_THAT(column(types, "name"), has("Type(0x") && !has("NULL"));
 }
 

@@ -92,7 +92,8 @@ void Allocations::add(const Event& event, AllocationSource source, TypeKey type,
     sample.pinned_bytes = bytes;
     sample.pinned_objects = sample.objects;
   }
-  totals_[Key{source, type, origin, buckets_.of(event.time_ms)}] += sample;
+  const bool is_large_by_id = type.is_id && kind == clr::HeapKind::large;
+  totals_[Key{source, type, is_large_by_id, origin, buckets_.of(event.time_ms)}] += sample;
 }
 
 std::vector<AllocationGroup> Allocations::groups() {
@@ -104,8 +105,11 @@ std::vector<AllocationGroup> Allocations::groups() {
     auto name = static_cast<NameId>(key.type.number);
     lacks_names = lacks_names || (key.type.is_id && key.source != AllocationSource::object_samples);
     if (key.type.is_id) {
-      name = names_.intern(
-          type_names_.find(process, key.type.number).value_or(fmt::format("Type(0x{:X})", key.type.number)));
+      // Size is the only clue to a type without a name, and one mean over small and large arrays fits
+      // neither.
+      const std::string unnamed =
+          fmt::format("Type(0x{:X}){}", key.type.number, key.is_large_by_id ? " (large)" : "");
+      name = names_.intern(type_names_.find(process, key.type.number).value_or(unnamed));
     }
     groups.push_back({names_[name], key.source, key.origin, key.bucket, totals});
   }

@@ -54,6 +54,7 @@ class Allocations : Analyzer {
   struct Key {
     AllocationSource source;
     TypeKey type;
+    bool is_large_by_id;  // large objects of a type that the event does not name
     Origin origin;
     uint32_t bucket;
 
