@@ -66,8 +66,12 @@ Contention::Contention(Dispatcher& events, CallSites& sites)
       whole_trace);
 }
 
+bool Contention::is_selected(const OpenWait& wait) const {
+  return window_.contains(wait.start_ms) && sites_.is_selected(wait.group.origin.site);
+}
+
 void Contention::add(const OpenWait& wait, double length_ms) {
-  if (!window_.contains(wait.start_ms) || !sites_.is_selected(wait.group.origin.site)) return;
+  if (!is_selected(wait)) return;
   const WaitTotals one{1, length_ms, length_ms};
   groups_[wait.group] += one;
   totals_ += one;
@@ -75,7 +79,7 @@ void Contention::add(const OpenWait& wait, double length_ms) {
 
 void Contention::finish(double duration_ms) {
   for (auto& [thread, open] : open_waits_) {
-    if (!open || !window_.contains(open->start_ms)) continue;
+    if (!open || !is_selected(*open)) continue;
     ++unfinished_waits_;
     add(*open, std::max(0.0, duration_ms - open->start_ms));
     open.reset();

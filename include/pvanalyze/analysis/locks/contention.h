@@ -1,7 +1,6 @@
 // The times that threads waited for a lock that another thread held.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -60,6 +59,7 @@ class Contention : Analyzer {
     double start_ms = 0;
   };
 
+  bool is_selected(const OpenWait& wait) const;
   void add(const OpenWait& wait, double length_ms);
 
   template <class Key, class KeyOf>
