@@ -1,4 +1,4 @@
-// Traces that are extreme in one way. Each has `count` CPU samples, all running, in one region.
+// Traces that are extreme in one way. All but the last have `count` CPU samples, all running, in one region.
 #pragma once
 
 #include "support/payload.h"

@@ -34,9 +34,9 @@ struct CountersPart final : SurveyPart {
   void finish(const Survey& /*survey*/) override { series = counters.finish(); }
 
   void add_to_digest(const Survey& /*survey*/, Digest& digest) const override {
+    if (series.empty()) return;
     const auto own = std::count_if(series.begin(), series.end(),
                                    [](const CounterSeries& one) { return !one.is_built_in(); });
-    if (series.empty()) return;
     digest.figures.push_back(
         {"Counters", grouped(series.size()) + " series", fmt::format("{} of the application's own", own)});
   }
@@ -62,11 +62,9 @@ struct CountersPart final : SurveyPart {
 constinit const Topic topics::counters{
     "counters", "counter value",
     "System.Runtime:0:4:EventCounterIntervalSec=1,Microsoft.AspNetCore.Hosting:0:4:EventCounterIntervalSec=1,"
-    "System.Diagnostics.Metrics:0x2:4:SessionId=SHARED;Metrics=\"*,System.Runtime,Microsoft.AspNetCore."
-    "Hosting,"
-    "Microsoft.AspNetCore.Server.Kestrel,System.Net.Http\";RefreshInterval=1;MaxTimeSeries=1000;"
-    "MaxHistograms=100;"
-    "ClientId=pvanalyze",
+    "System.Diagnostics.Metrics:0x2:4:SessionId=SHARED;"
+    "Metrics=\"*,System.Runtime,Microsoft.AspNetCore.Hosting,Microsoft.AspNetCore.Server.Kestrel,"
+    "System.Net.Http\";RefreshInterval=1;MaxTimeSeries=1000;MaxHistograms=100;ClientId=pvanalyze",
     "Record for longer than one interval. For an EventSource of your own, add "
     "NAME:0:4:EventCounterIntervalSec=1.",
     is_any_of<libraries::CounterValue>};

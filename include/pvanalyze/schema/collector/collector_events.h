@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "pvanalyze/base/byte_reader.h"
+#include "pvanalyze/base/byte_writer.h"
 #include "pvanalyze/base/unicode.h"
 #include "pvanalyze/trace/event.h"
 
@@ -25,23 +26,17 @@ inline constexpr uint32_t event_level = 4;
 namespace detail {
 
 template <class Member>
-void put(std::vector<uint8_t>& out, const Member& value) {
+void put(ByteWriter& out, const Member& value) {
   if constexpr (std::is_same_v<Member, std::string>) {
-    for (std::string_view rest = value; !rest.empty();) {
-      const char32_t code_point = take_code_point(rest);
-      if (code_point > 0xFFFF) {
-        put(out, static_cast<uint16_t>(0xD800 + ((code_point - 0x10000) >> 10)));
-        put(out, static_cast<uint16_t>(0xDC00 + (code_point & 0x3FF)));
-      } else if (code_point != 0) {
-        put(out, static_cast<uint16_t>(code_point));
-      }
-    }
-    put(out, uint16_t{0});
+    out.utf16z(value);
   } else {
-    for (size_t byte = 0; byte < sizeof value; ++byte) {
-      out.push_back(static_cast<uint8_t>(static_cast<uint64_t>(value) >> (8 * byte)));
-    }
+    out.raw(ByteWriter().u64(static_cast<uint64_t>(value)).bytes().first(sizeof value));
   }
+}
+
+inline std::vector<uint8_t> copy_of(const ByteWriter& written) {
+  const Bytes bytes = written.bytes();
+  return {bytes.begin(), bytes.end()};
 }
 
 // As the nettrace metadata names the type: text, or an unsigned integer of 1, 4 or 8 bytes.
@@ -154,35 +149,28 @@ struct ProviderEnabled : Stored<ProviderEnabled, 4> {
 
 template <class Struct>
 std::vector<uint8_t> payload_of(Struct event) {
-  std::vector<uint8_t> payload;
+  ByteWriter payload;
   auto append = [&payload](std::string_view /*name*/, const auto& member) { detail::put(payload, member); };
   event.fields(append);
-  return payload;
+  return detail::copy_of(payload);
 }
 
 // The payload of the metadata record that defines the event, in nettrace versions 4 and 5.
 template <class Struct>
 std::vector<uint8_t> definition_of() {
   uint32_t field_count = 0;
-  std::vector<uint8_t> fields;
+  ByteWriter fields;
   auto describe = [&]<class Member>(std::string_view name, const Member& /*member*/) {
     ++field_count;
-    detail::put(fields, detail::type_code<Member>());
-    detail::put(fields, std::string(name));
+    fields.u32(detail::type_code<Member>()).utf16z(name);
   };
   Struct().fields(describe);
 
-  std::vector<uint8_t> out;
-  detail::put(out, Struct::metadata_id);
-  detail::put(out, std::string(provider_name));
-  detail::put(out, Struct::id);
-  detail::put(out, std::string(Struct::name));
-  detail::put(out, uint64_t{0});  // keywords
-  detail::put(out, format_version);
-  detail::put(out, event_level);
-  detail::put(out, field_count);
-  out.insert(out.end(), fields.begin(), fields.end());
-  return out;
+  constexpr uint64_t keywords = 0;
+  ByteWriter out;
+  out.u32(Struct::metadata_id).utf16z(provider_name).u32(Struct::id).utf16z(Struct::name);
+  out.u64(keywords).u32(format_version).u32(event_level).u32(field_count).raw(fields.bytes());
+  return detail::copy_of(out);
 }
 
 inline std::vector<std::vector<uint8_t>> all_definitions() {
