@@ -24,7 +24,7 @@ endmacro()
 pvanalyze_require(CLI11 2.1 CLIUtils/CLI11 v2.4.2)
 pvanalyze_require(fmt 9.1 fmtlib/fmt 11.0.2)
 pvanalyze_require(nlohmann_json 3.11 nlohmann/json v3.11.3)
-pvanalyze_require(tsl-robin-map 1.0 Tessil/robin-map v1.3.0)
+pvanalyze_require(tsl-robin-map 1.2 Tessil/robin-map v1.3.0)
 if(PVANALYZE_TESTS)
   pvanalyze_require(Catch2 2.13 catchorg/Catch2 v3.7.1)
 endif()
@@ -52,6 +52,8 @@ else()
   set_target_properties(pvanalyze_zip PROPERTIES UNITY_BUILD OFF)
   target_include_directories(pvanalyze_zip SYSTEM PUBLIC ${zlib_SOURCE_DIR} ${zlib_SOURCE_DIR}/contrib/minizip)
 endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/isal.cmake)
 
 # pugixml, for the manifests in ETL files.
 block()

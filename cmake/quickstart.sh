@@ -14,8 +14,8 @@ if [ "${1:-}" = test ]; then
 fi
 
 libraries="libcli11-dev libfmt-dev nlohmann-json3-dev robin-map-dev zlib1g-dev libminizip-dev libpugixml-dev"
-libraries="$libraries libpcre2-dev"
-formulae="cmake ninja cli11 fmt nlohmann-json robin-map minizip pugixml pcre2"
+libraries="$libraries libpcre2-dev libisal-dev"
+formulae="cmake ninja cli11 fmt nlohmann-json robin-map minizip pugixml pcre2 isa-l"
 if [ "$tests" = ON ]; then
   libraries="$libraries catch2 jq locales"
   formulae="$formulae catch2 jq"

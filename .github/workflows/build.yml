@@ -27,7 +27,7 @@ jobs:
       - run: .ci/run
       - name: Package
         run: |
-          cmake/apt-install.sh dpkg-dev file
+          cmake/apt-install.sh dpkg-dev file nasm
           cmake --preset static
           cmake --build build-static --parallel 4
           cpack --config build-static/CPackConfig.cmake -B packages
@@ -92,7 +92,7 @@ jobs:
         with:
           msystem: ucrt64
           install: git
-          pacboy: gcc:p cmake:p ninja:p
+          pacboy: gcc:p cmake:p ninja:p nasm:p
       - run: cmake --preset release -G Ninja
       - run: cmake --build build
       - run: ctest --test-dir build --parallel 4 --output-on-failure

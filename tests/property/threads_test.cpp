@@ -1,4 +1,5 @@
 #include "pvanalyze/base/ordered_pool.h"
+#include "support/archives.h"
 #include "support/check.h"
 #include "support/files.h"
 
@@ -13,6 +14,11 @@ TEST_CASE("output is the same for any number of threads", "[threads]") {
     std::fill_n(trace.begin() + 700'000, 5000, 0xFF);
     trace.resize(3'000'000);
     lines = {"info --format json", "timeline --lanes gc,cpu,events"};
+  }
+  SECTION("when it is a gzip that is cut") {
+    trace = gzip_of(trace);
+    trace.resize(trace.size() * 9 / 10);
+    lines = {"events --list"};
   }
   for (const std::string& line : lines) {
     CAPTURE(line);

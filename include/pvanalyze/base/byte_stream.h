@@ -18,6 +18,9 @@ class ByteStream {
   // Waits at most that long for bytes or for the end. After true, `read` will not wait.
   virtual bool wait(std::chrono::milliseconds /*patience*/) { return true; }
 
+  // From now on it may use a thread of its own to prepare what will be read next.
+  virtual void work_ahead() {}
+
   // How much of it has been read, from 0 to 1, if that is known.
   virtual std::optional<double> share_done() const { return std::nullopt; }
 };

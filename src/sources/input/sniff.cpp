@@ -51,7 +51,7 @@ bool is_other_archive(std::string_view start) {
                      [&](auto magic) { return start.starts_with(magic); });
 }
 
-std::string_view what_it_is(std::string_view start) {
+std::string what_it_is(std::string_view start) {
   if (start.empty()) {
     return "it is empty; the recording or the copy failed before anything was written, so make it again";
   }
@@ -62,8 +62,7 @@ std::string_view what_it_is(std::string_view start) {
   }
   if (is_tar(start)) {
     return "it is a tar archive, which pvanalyze does not look into; unpack it first with 'tar -xf', or pipe "
-           "the "
-           "trace out of it with 'tar -xOf ARCHIVE NAME'";
+           "the trace out of it with 'tar -xOf ARCHIVE NAME'";
   }
   if (start.starts_with("version https://git-lfs")) {
     return "it is a Git LFS pointer, not the trace itself; run 'git lfs pull' to fetch the trace";
@@ -78,8 +77,7 @@ std::string_view what_it_is(std::string_view start) {
   }
   if (start.starts_with("\xD0\xCF\x11\xE0")) {
     return "it is an OLE compound file, as some of Visual Studio's .diagsession files are; unpack it with "
-           "7-Zip, "
-           "and give the .etl file inside it";
+           "7-Zip, and give the .etl file inside it";
   }
   if (is_other_archive(start)) return "it is an archive other than gzip or zip; unpack it first";
   if (!is_text(start)) {
@@ -91,10 +89,9 @@ std::string_view what_it_is(std::string_view start) {
     return "it is a SpeedScope JSON export; open it at https://www.speedscope.app, or give the .nettrace "
            "file that it was made from";
   }
-  return is_json ? "it is JSON text, not a trace; give the .nettrace file that 'pvanalyze collect' or "
-                   "'dotnet-trace collect' wrote"
-                 : "it is plain text, not a trace; give the .nettrace file that 'pvanalyze collect' or "
-                   "'dotnet-trace collect' wrote";
+  return std::string(is_json ? "it is JSON" : "it is plain") +
+         " text, not a trace; give the .nettrace file that 'pvanalyze collect' or 'dotnet-trace collect' "
+         "wrote";
 }
 
 }  // namespace
@@ -130,7 +127,7 @@ size_t leading_text_size(Bytes start) {
 }
 
 void refuse_other(Bytes start) {
-  throw InputError(std::string(what_it_is(as_chars(start).substr(0, sniffed_bytes))));
+  throw InputError(what_it_is(as_chars(start).substr(0, sniffed_bytes)));
 }
 
 }  // namespace pvanalyze::input

@@ -22,6 +22,7 @@ class NettraceSource final : public EventSource {
   PassReport read(Dispatcher& dispatcher, const ReadOptions& options) const override {
     dispatcher.set_traits(header_.trace.traits);
     const std::unique_ptr<input::ByteWindow> window = input_->read();
+    if (options.threads > 1) window->work_ahead();
     const auto pass = header_.dialect == Dialect::netperf ? read_netperf : read_nettrace;
     PassReport report = pass(*window, header_, dispatcher, options);
     report.duration_ms = header_.trace.clock.to_ms(report.last_ticks);

@@ -44,6 +44,11 @@ class ByteWindow {
     offset_ += count;
   }
 
+  // See ByteStream.
+  void work_ahead() {
+    if (stream_) stream_->work_ahead();
+  }
+
   uint64_t offset() const { return offset_; }
 
   // Keeps what `ahead` last gave. Null for a mapping, which lasts as long as the window.

@@ -1,0 +1,42 @@
+# ISA-L, which unpacks gzip. Debian has it only as a shared library, so a static program builds it from source.
+block()
+  list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  if(PVANALYZE_STATIC OR MINGW)
+    set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+  endif()
+  find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h)
+  find_library(ISAL_LIBRARY isal)
+endblock()
+
+if(ISAL_INCLUDE_DIR AND ISAL_LIBRARY)
+  add_library(pvanalyze_isal INTERFACE)
+  target_include_directories(pvanalyze_isal SYSTEM INTERFACE ${ISAL_INCLUDE_DIR})
+  target_link_libraries(pvanalyze_isal INTERFACE ${ISAL_LIBRARY})
+  return()
+endif()
+
+message(STATUS "ISA-L is not installed in a form that this build can link; building its decompressor from source")
+pvanalyze_fetch(isal intel/isa-l v2.30.0) # It has no rules for CMake.
+set(igzip ${isal_SOURCE_DIR}/igzip)
+add_library(pvanalyze_isal STATIC ${igzip}/igzip_inflate.c ${igzip}/hufftables_c.c ${igzip}/adler32_base.c)
+set_target_properties(pvanalyze_isal PROPERTIES UNITY_BUILD OFF)
+file(COPY ${isal_SOURCE_DIR}/include/ DESTINATION ${fetched_binary}/isa-l) # as they are installed
+target_include_directories(pvanalyze_isal SYSTEM INTERFACE ${fetched_binary})
+target_include_directories(pvanalyze_isal PRIVATE ${isal_SOURCE_DIR}/include ${igzip})
+# Only the zlib format has this checksum, and the function would bring the whole compressor with it.
+target_compile_definitions(pvanalyze_isal PRIVATE isal_adler32_bam1=adler32_base)
+
+find_program(CMAKE_ASM_NASM_COMPILER nasm)
+if(CMAKE_ASM_NASM_COMPILER AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND NOT APPLE)
+  enable_language(ASM_NASM)
+  file(GLOB assembly ${igzip}/igzip_decode_block_stateless_0?.asm ${igzip}/igzip_inflate_multibinary.asm
+       ${igzip}/rfc1951_lookup.asm ${isal_SOURCE_DIR}/crc/crc[13_]*.asm)
+  target_sources(pvanalyze_isal PRIVATE ${assembly} ${isal_SOURCE_DIR}/crc/crc_base.c)
+  target_compile_definitions(pvanalyze_isal PRIVATE AS_FEATURE_LEVEL=4) # up to AVX2, which any nasm knows
+else()
+  message(STATUS "ISA-L is built without its assembly code, which takes x64 and nasm; gzip will be slower")
+  target_sources(pvanalyze_isal PRIVATE ${CMAKE_CURRENT_LIST_DIR}/isal_crc.c)
+  target_compile_definitions(pvanalyze_isal
+                             PRIVATE decode_huffman_code_block_stateless=decode_huffman_code_block_stateless_base)
+  target_link_libraries(pvanalyze_isal PRIVATE pvanalyze_zip)
+endif()
