@@ -5,6 +5,7 @@
 #include <array>
 #include <optional>
 
+#include "console_events.h"
 #include "mapping.h"
 #include "pvanalyze/base/errors.h"
 #include "wide.h"
@@ -55,8 +56,8 @@ void write_console(HANDLE console, std::string_view text) {
 std::wstring unfinished_path;  // the file that `create` made last
 
 BOOL WINAPI remove_unfinished(DWORD /*event*/) {
-  DeleteFileW(unfinished_path.c_str());
-  return FALSE;  // The next handler ends the process.
+  if (!counts_interrupts) DeleteFileW(unfinished_path.c_str());
+  return FALSE;  // The next handler ends the process, or counts the interrupt.
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "console_events.h"
 #include "wide.h"
 
 namespace pvanalyze {
@@ -21,11 +22,13 @@ BOOL WINAPI count_interrupt(DWORD event) {
 
 Interrupts::Interrupts() {
   interrupt_count = 0;
+  counts_interrupts = true;
   SetConsoleCtrlHandler(count_interrupt, TRUE);
 }
 
 Interrupts::~Interrupts() {
   SetConsoleCtrlHandler(count_interrupt, FALSE);
+  counts_interrupts = false;
 }
 
 int Interrupts::count() {
