@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(
   pvanalyze
   VERSION 1.0.0
-  DESCRIPTION "Command-line analyzer for .NET EventPipe traces"
+  DESCRIPTION "Command-line analyzer for .NET traces"
   LANGUAGES C CXX)
 
 option(PVANALYZE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -28,7 +28,7 @@ endif()
 
 set(CPACK_PACKAGE_VENDOR "The pvanalyze project")
 set(CPACK_PACKAGE_CONTACT "The pvanalyze project")
-set(CPACK_PACKAGE_DESCRIPTION "Reports on the GC, CPU, allocations, exceptions, locks and JIT of a .nettrace file.")
+set(CPACK_PACKAGE_DESCRIPTION "Records .NET traces, and reports on their CPU time, GCs, memory, locks and requests.")
 string(TOLOWER "pvanalyze-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_PACKAGE_FILE_NAME)
 set(CPACK_STRIP_FILES ON)
 set(CPACK_GENERATOR TGZ)

@@ -4,15 +4,19 @@
 #
 #   tests/platforms/check.sh [CHECK...]
 #
-# The checks: static windows arm64 libcxx current_libraries deb dotnet_tool git_url completions workflow.
-# The default is all.
-# If CONFORMANCE names a program, each foreign build is also given to it, as: $CONFORMANCE BINARY
+# The checks: static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow.
+# The default is all. Downloads are kept in build-platforms/, and a second run builds only what has changed.
+#
+#   NATIVE=FILE    a finished build of the same code, to hold the others against; else build/pvanalyze is made
+#   OPTIMIZE=-O0   compiles in less than half the time; the static build and that on bare Debian stay as they are shipped
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD
 work=$root/build-platforms
 mkdir -p "$work"
-export WINEDEBUG=-all WINEPREFIX=$work/wine TZ=UTC LANG=C.UTF-8
+export WINEDEBUG=-all WINEPREFIX=$work/wine TZ=UTC LANG=C.UTF-8 CMAKE_GENERATOR=Ninja
+native=$(realpath --canonicalize-missing "${NATIVE:-build/pvanalyze}")
+optimize="-DCMAKE_CXX_FLAGS_RELEASE=${OPTIMIZE:--O2} -DNDEBUG"
 
 build() {
   local preset=$1
@@ -21,17 +25,21 @@ build() {
   cmake --build "build-$preset" --parallel "$(nproc)"
 }
 
-# What the others are held against.
-native() {
-  cmake/quickstart.sh >/dev/null
+need_native() {
+  [[ -n ${NATIVE:-} ]] || cmake/quickstart.sh >/dev/null
+}
+
+build_static() {
+  prepare_libraries
+  build static "$isal_source"
 }
 
 # Debian has the libraries only for the host. A cross build gets copies of those that are just headers, and the
-# sources of the others, as if it had fetched them. Sets `sources` and `headers` to the options for that.
+# sources of the others, as if it had fetched them. Sets `sources`, `isal_source` and `headers` to the options for that.
 prepare_libraries() {
   local folder=$work/libraries-for-cross package
-  if [[ ! -d $folder/pcre2 ]]; then
-    cmake/apt-install.sh dpkg-dev
+  cmake/apt-install.sh dpkg-dev nasm
+  if [[ ! -d $folder/libisal ]]; then
     rm -rf "$folder"
     mkdir -p "$folder"/{lists/partial,cache,include,share/cmake}
     cp -r /usr/include/{CLI,nlohmann,tsl} "$folder/include"
@@ -40,12 +48,13 @@ prepare_libraries() {
     local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$folder"
       -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
     "${apt[@]}" update
-    for package in fmtlib zlib pugixml pcre2; do
+    for package in fmtlib zlib pugixml pcre2 libisal; do
       (cd "$folder" && "${apt[@]}" source "$package/$(sed -n s/^VERSION_CODENAME=//p /etc/os-release)")
       mv "$folder/$package"-*/ "$folder/$package"
     done
   fi
-  sources=("-DFETCHCONTENT_SOURCE_DIR_FMT=$folder/fmtlib" "-DFETCHCONTENT_SOURCE_DIR_ZLIB=$folder/zlib")
+  isal_source=-DFETCHCONTENT_SOURCE_DIR_ISAL=$folder/libisal
+  sources=("$isal_source" "-DFETCHCONTENT_SOURCE_DIR_FMT=$folder/fmtlib" "-DFETCHCONTENT_SOURCE_DIR_ZLIB=$folder/zlib")
   sources+=("-DFETCHCONTENT_SOURCE_DIR_PUGIXML=$folder/pugixml" "-DFETCHCONTENT_SOURCE_DIR_PCRE2=$folder/pcre2")
   headers=()
   for package in CLI11 nlohmann_json tsl-robin-map; do headers+=("-D${package}_DIR=$folder/share/cmake/$package"); done
@@ -58,20 +67,20 @@ conda_prefix() {
   echo "$work/$name"
 }
 
-# Makes a program that runs the rest of the arguments, and requires the native build's answers of it.
+# Makes the program build-platforms/NAME, which runs the rest of the arguments, and requires the native answers of it.
 same_answers() {
   local program=$work/$1 trace command
   shift
   printf '#!/bin/sh\nexec %s"$@"\n' "$(printf '%q ' "$@")" >"$program"
   chmod +x "$program"
-  for trace in gc-net10.nettrace eventsource-net10.nettrace web-attach-net10.nettrace.gz; do
-    for command in info summary "gcstats --details" cpustacks calltree alloc jitstats contention timeline events; do
+  for trace in gc-net10.nettrace eventsource-net10.nettrace web-attach-net10.nettrace.gz synthetic-machine.etl; do
+    for command in info summary "gcstats --details" "cpustacks --hide ^System" calltree alloc jitstats contention \
+      timeline events requests threadpool; do
       # shellcheck disable=SC2086  # The command is meant to be split.
-      cmp <(build/pvanalyze $command "testdata/$trace" --format json 2>&1) \
+      cmp <("$native" $command "testdata/$trace" --format json 2>&1) \
         <("$program" $command "testdata/$trace" --format json 2>&1)
     done
   done
-  if [[ -n ${CONFORMANCE:-} ]]; then "$CONFORMANCE" "$program"; fi
 }
 
 # Runs an installed binary far from the checkout.
@@ -84,8 +93,8 @@ works_elsewhere() {
 }
 
 check_static() {
-  native
-  build static
+  need_native
+  build_static
   (($(stat --format %s build-static/pvanalyze) < 8000000))
   rm -rf "$work/empty"
   mkdir "$work/empty"
@@ -96,21 +105,21 @@ check_static() {
 }
 
 check_windows() {
-  native
+  need_native
   cmake/apt-install.sh g++-mingw-w64-x86-64-posix wine wine64 unzip jq
   # Without a server that stays, each run waits seconds for one to start.
   mkdir -p "$WINEPREFIX"
   wineserver --persistent=60 || true
   wineboot --init
   prepare_libraries
-  build windows "${sources[@]}" "${headers[@]}"
+  build windows "$optimize" "${sources[@]}" "${headers[@]}"
   same_answers windows wine "$root/build-windows/pvanalyze.exe"
 
   local name="$work/Größe 注文 😀.nettrace" packed=testdata/datas-net10.nettrace.gz
   cp testdata/gc-net10.nettrace "$name"
   "$work/windows" info "$name" --output "$name.txt"
   grep 'Analyzing: Größe 注文 😀.nettrace$' "$name.txt"
-  cmp <(gzip -dc $packed | "$work/windows" gcstats - --timeline) <(build/pvanalyze gcstats $packed --timeline)
+  cmp <(gzip -dc $packed | "$work/windows" gcstats - --timeline) <("$native" gcstats $packed --timeline)
   # `script` gives it a terminal, which Wine turns into a console.
   script --quiet --return --command "$work/windows calltree testdata/cpu-net10.nettrace --hot-path" /dev/null |
     grep -a 'Größe'
@@ -120,31 +129,31 @@ check_windows() {
     tests/tools/stand_in.cpp tests/support/{definitions,runtime_trace,trace_builder}.cpp \
     -o "$work/stand_in.exe" \
     src/base/{calendar,text,unicode}.cpp src/base/windows/{channel,process_facts,system}.cpp
-  tests/platforms/live_windows.sh build-windows/pvanalyze.exe "$work/stand_in.exe" build/pvanalyze
+  tests/platforms/live_windows.sh build-windows/pvanalyze.exe "$work/stand_in.exe" "$native"
   (cd build-windows && cpack && unzip -l ./*.zip | grep 'bin/pvanalyze.exe')
 }
 
 check_arm64() {
-  native
+  need_native
   cmake/apt-install.sh g++-aarch64-linux-gnu qemu-user
   prepare_libraries
-  build arm64 "${sources[@]}" "${headers[@]}"
+  build arm64 "$optimize" "${sources[@]}" "${headers[@]}"
   same_answers arm64 qemu-aarch64 "$root/build-arm64/pvanalyze"
 }
 
 check_libcxx() {
-  native
+  need_native
   cmake/apt-install.sh clang libc++-dev libc++abi-dev catch2 jq locales
-  build libcxx
+  build libcxx "$optimize" -DCMAKE_UNITY_BUILD=ON
   ctest --test-dir build-libcxx --parallel "$(nproc)" --output-on-failure
   same_answers libcxx "$root/build-libcxx/pvanalyze"
 }
 
 check_current_libraries() {
   local prefix
-  prefix=$(conda_prefix libraries cli11 fmt nlohmann_json tsl_robin_map 'catch2>=3' cxx-compiler)
+  prefix=$(conda_prefix libraries cli11 fmt nlohmann_json tsl_robin_map isa-l 'catch2>=3' cxx-compiler)
   prepare_libraries
-  cmake --preset release -B build-current -DPVANALYZE_WERROR=ON "-DCMAKE_PREFIX_PATH=$prefix" "${sources[@]}" \
+  cmake --preset release -B build-current -DPVANALYZE_WERROR=ON "$optimize" "-DCMAKE_PREFIX_PATH=$prefix" "${sources[@]}" \
     "-DCMAKE_C_COMPILER=$prefix/bin/cc" "-DCMAKE_CXX_COMPILER=$prefix/bin/c++" -DCMAKE_IGNORE_PREFIX_PATH='/usr;/'
   grep -cE "^(CLI11|fmt|nlohmann_json|tsl-robin-map|Catch2)_DIR:PATH=$prefix" build-current/CMakeCache.txt |
     grep -x 5
@@ -154,7 +163,7 @@ check_current_libraries() {
 
 check_deb() {
   cmake/apt-install.sh dpkg-dev file man-db
-  build static
+  build_static
   (cd build-static && cpack)
   tar -tf build-static/pvanalyze-*.tar.gz | grep share/man/man1/pvanalyze.1
   dpkg --path-include '/usr/share/*' --install build-static/pvanalyze_*.deb
@@ -165,7 +174,7 @@ check_deb() {
 }
 
 check_dotnet_tool() {
-  build static
+  build_static
   tests/platforms/dotnet-tool.sh build-static/pvanalyze
 }
 
@@ -173,18 +182,24 @@ check_git_url() {
   local folder
   folder=$(mktemp -d)
   git clone --quiet "file://$root" "$folder/source"
-  "$folder/source/cmake/quickstart.sh" >/dev/null
+  "$folder/source/cmake/quickstart.sh" "$optimize" >/dev/null
   cmake --install "$folder/source/build" --prefix "$folder/prefix"
   rm -rf "$folder/source"
   works_elsewhere "$folder/prefix/bin/pvanalyze"
   rm -r "$folder"
 }
 
+check_bare_debian() {
+  tests/platforms/bare-debian.sh "$work"
+}
+
 # shellcheck disable=SC2016  # The other shells expand these.
 check_completions() {
-  native
+  need_native
   cmake/apt-install.sh zsh fish
-  local -x PATH=$root/build:$PATH
+  local -x PATH=$work/bin:$PATH
+  mkdir -p "$work/bin"
+  ln -sf "$native" "$work/bin/pvanalyze"
   fish -c 'pvanalyze completions fish | source; complete -C "pvanalyze cpustacks --group-by na"' | grep ^namespace
   zsh -f tests/platforms/complete.zsh 'pvanalyze cpustacks --group-by na' | grep -a mespace
   DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 "$(conda_prefix powershell powershell)/bin/pwsh" -NoProfile -Command '
@@ -197,7 +212,8 @@ check_workflow() {
   "$(conda_prefix actionlint actionlint)/bin/actionlint" .github/workflows/*.yml
 }
 
-(($# > 0)) || set -- static windows arm64 libcxx current_libraries deb dotnet_tool git_url completions workflow
+(($# > 0)) ||
+  set -- static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow
 for check in "$@"; do
   echo "=== $check"
   "check_$check"
