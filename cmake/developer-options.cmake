@@ -1,6 +1,6 @@
 # Warnings and sanitizers, for the project's own targets alone.
 option(PVANALYZE_WERROR "Make warnings errors" OFF)
-option(PVANALYZE_FUZZ "Build the libFuzzer target (needs clang)" OFF)
+option(PVANALYZE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 set(PVANALYZE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor -Wold-style-cast

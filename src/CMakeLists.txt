@@ -1,21 +1,24 @@
-add_library(pvanalyze_core STATIC)
-pvanalyze_add_folders(pvanalyze_core base trace sources schema symbols profile)
-pvanalyze_add_folders(pvanalyze_core analysis)
-pvanalyze_add_folders(pvanalyze_core report export commands cli)
+# The modules that read traces and names. The small fuzz targets need no others.
+add_library(pvanalyze_readers STATIC)
+pvanalyze_add_folders(pvanalyze_readers base trace sources schema symbols)
 if(WIN32)
-  pvanalyze_add_folders(pvanalyze_core base/windows)
+  pvanalyze_add_folders(pvanalyze_readers base/windows)
 else()
-  pvanalyze_add_folders(pvanalyze_core base/posix)
+  pvanalyze_add_folders(pvanalyze_readers base/posix)
 endif()
-file(GLOB_RECURSE embedded_text CONFIGURE_DEPENDS schema/*.txt report/html/*.css report/html/*.js)
-pvanalyze_embed(pvanalyze_core ${embedded_text})
-
-target_include_directories(pvanalyze_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(pvanalyze_core PRIVATE PVANALYZE_VERSION="${PROJECT_VERSION}")
+pvanalyze_embed(pvanalyze_readers schema/*.txt)
+target_include_directories(pvanalyze_readers PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(
-  pvanalyze_core
+  pvanalyze_readers
   PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads
-  PRIVATE CLI11::CLI11 pvanalyze_zip pvanalyze_xml pvanalyze_regex)
+  PRIVATE pvanalyze_isal pvanalyze_zip pvanalyze_xml pvanalyze_regex)
+
+add_library(pvanalyze_core STATIC)
+pvanalyze_add_folders(pvanalyze_core analysis profile)
+pvanalyze_add_folders(pvanalyze_core report export commands cli)
+pvanalyze_embed(pvanalyze_core report/html/*.css report/html/*.js)
+target_compile_definitions(pvanalyze_core PRIVATE PVANALYZE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pvanalyze_core PUBLIC pvanalyze_readers PRIVATE CLI11::CLI11)
 
 add_executable(pvanalyze main.cpp)
 target_link_libraries(pvanalyze PRIVATE pvanalyze_core)

@@ -29,7 +29,7 @@ files src/main.cpp 'tests/bench/*.cpp' 'tests/fuzz/*.cpp' 'tests/tools/*.cpp' | 
   echo "#include \"$PWD/$program\""
 done >build-asan/programs.cxx
 {
-  jq --raw-output '.[].file' build-asan/compile_commands.json | grep -E '_(core|tests|support)\.dir/Unity/' | xargs ls -S
+  jq --raw-output '.[].file' build-asan/compile_commands.json | grep -E '_(readers|core|tests|support)\.dir/Unity/' | xargs ls -S
   echo build-asan/programs.cxx -- -std=c++20 "-I$PWD/include" "-I$PWD/tests"
 } | xargs -L 1 -P "$(nproc)" clang-tidy -p build-asan --config-file .clang-tidy --quiet 2> >(grep -v 'generated\.$' >&2)
 

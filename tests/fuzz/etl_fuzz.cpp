@@ -1,6 +1,7 @@
-// Reads bytes in memory as an ETL file, with every event's stack and fields, and requires time order.
+// Reads bytes in memory as an ETL file, with the events' stacks and fields, and requires time order.
 #include <cstdlib>
 
+#include "mixed_interest.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/sources/etl/reader.h"
 #include "pvanalyze/trace/dispatcher.h"
@@ -19,8 +20,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
     text.clear();
     for (const Value& value : decoder.values()) append_value(text, value, ValueStyle::whole);
   };
-  events.subscribe([&](const EventType& /*type*/) {
-    return Dispatcher::Subscription{examine, {.delivery = Delivery::with_stack, .context = true}};
+  events.subscribe([&](const EventType& type) {
+    return Dispatcher::Subscription{examine, test::mixed_interest(type, size)};
   });
   try {
     etl::open({std::make_shared<MemoryStorage>(std::vector(data, data + size))})->read(events, {});

@@ -3,7 +3,9 @@
 #include <cstdlib>
 #include <string>
 
+#include "mixed_interest.h"
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/schema/libraries/counter_events.h"
 #include "pvanalyze/sources/nettrace/reader.h"
 #include "pvanalyze/trace/dispatcher.h"
 #include "pvanalyze/trace/value_text.h"
@@ -14,22 +16,23 @@ namespace {
 using namespace pvanalyze;
 
 // A hash of all that the source gives, or 0 if it refuses the input.
-size_t digest_of(input::Input input, bool decodes) {
+size_t digest_of(input::Input input, size_t size, bool decodes) {
   size_t digest = 1;
   Dispatcher events;
   PayloadDecoder decoder;
   std::string text;
   const auto take = [&](const Event& event) {
-    digest = hash_of(digest, event.type->id, event.ticks, event.thread, event.stack,
+    digest = hash_of(digest, event.type->id, event.ticks, event.thread, event.stack, event.count,
                      event.context->activity.hash(), Hash()(as_chars(event.payload)));
     if (!decodes || event.type->fields.empty()) return;
     decoder.decode(event.type->fields, event.payload);
     text.clear();
     for (const Value& value : decoder.values()) append_value(text, value, ValueStyle::whole);
   };
-  events.subscribe([&](const EventType& /*type*/) {
-    return Dispatcher::Subscription{take, {.delivery = Delivery::with_stack, .context = true}};
+  events.subscribe([&](const EventType& type) {
+    return Dispatcher::Subscription{take, test::mixed_interest(type, size)};
   });
+  events.on<libraries::CounterValue>([](const Event& /*event*/, const libraries::CounterValue& /*value*/) {});
   try {
     const Damage damage = nettrace::open(std::move(input))->read(events, {}).damage;
     return hash_of(digest, damage.truncated, damage.second_trace, damage.lost_events, damage.damaged_blocks,
@@ -44,8 +47,8 @@ size_t digest_of(input::Input input, bool decodes) {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (size == 0) return 0;
   const test::Buffer trace(data + 1, data + size);
-  const size_t mapped = digest_of(input::Input(std::make_shared<MemoryStorage>(trace)), true);
-  const size_t streamed = digest_of(input::Input(test::stream_of(trace, size_t{1} + data[0])), false);
+  const size_t mapped = digest_of(input::Input(std::make_shared<MemoryStorage>(trace)), size, true);
+  const size_t streamed = digest_of(input::Input(test::stream_of(trace, size_t{1} + data[0])), size, false);
   if (mapped != streamed) std::abort();
   return 0;
 }
