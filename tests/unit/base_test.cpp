@@ -15,17 +15,14 @@ TEST_CASE("a read past the end fails the reader for good", "[base]") {
   CHECK(reader.u8() == 0);
 }
 
-TEST_CASE("both varuint readers agree at every length and near the end of the bytes", "[base]") {
+TEST_CASE("a varuint is read at every length and near the end of the bytes", "[base]") {
   for (unsigned bits = 0; bits <= 64; ++bits) {
     const uint64_t value = bits == 0 ? 0 : ~uint64_t{0} >> (64 - bits);
     for (const size_t following : {0U, 1U, 8U}) {
       const Payload bytes = Payload().varuint(value).zeros(following);
-      ByteReader plain(bytes.bytes());
-      ByteReader erratic(bytes.bytes());
-      CHECK(plain.varuint() == value);
-      CHECK(erratic.erratic_varuint() == value);
-      CHECK(plain.remaining() == following);
-      CHECK(erratic.remaining() == following);
+      ByteReader reader(bytes.bytes());
+      CHECK(reader.varuint() == value);
+      CHECK(reader.remaining() == following);
     }
   }
 }

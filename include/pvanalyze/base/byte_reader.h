@@ -81,30 +81,20 @@ class ByteReader {
 
   // Seven bits a byte, low bits first, in at most ten bytes.
   uint64_t varuint() {
-    uint64_t value = u8();
-    if (value < 0x80) [[likely]] {
-      return value;
+    const uint64_t first = u8();
+    if (first < 0x80) [[likely]] {
+      return first;
     }
-    value &= 0x7F;
-    for (unsigned shift = 7; shift < 64; shift += 7) {
-      const uint64_t byte = u8();
-      value |= (byte & 0x7F) << shift;
-      if (byte < 0x80) return value;
-    }
-    fail();
-    return 0;
+    return varuint_after(first);
   }
 
-  // The same, without a branch on the length up to four bytes. For numbers whose length cannot be predicted.
-  uint64_t erratic_varuint() {
-    uint32_t word = ByteReader(rest()).u32();
-    const uint32_t last_bytes = ~word & 0x80808080;
-    if (remaining() < sizeof word || last_bytes == 0) [[unlikely]] {
-      return varuint();
+  // The same, for a number that seldom fits one byte.
+  uint64_t wide_varuint() {
+    const uint64_t first = u8();
+    if (first < 0x80) [[unlikely]] {
+      return first;
     }
-    at_ += std::countr_zero(last_bytes) / 8 + 1;
-    word &= last_bytes ^ (last_bytes - 1);
-    return (word & 0x7F) | (word >> 1 & 0x3F80) | (word >> 2 & 0x1FC000) | (word >> 3 & 0xFE00000);
+    return varuint_after(first);
   }
 
   // A varuint whose lowest bit is the sign.
@@ -126,6 +116,20 @@ class ByteReader {
   }
 
  private:
+  uint64_t varuint_after(uint64_t first) {
+    uint64_t byte = u8();
+    uint64_t value = (first & 0x7F) | (byte & 0x7F) << 7;
+    for (unsigned shift = 14; byte >= 0x80; shift += 7) [[unlikely]] {
+        if (shift >= 64) {
+          fail();
+          return 0;
+        }
+        byte = u8();
+        value |= (byte & 0x7F) << shift;
+      }
+    return value;
+  }
+
   template <class Unit>
   Bytes terminated_by() {
     // Eight bytes at a time while there are as many: taking 1 from each unit borrows only where one is zero.

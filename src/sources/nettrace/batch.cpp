@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "record_cursor.h"
+#include <utility>
 
 namespace pvanalyze::nettrace {
 namespace {
@@ -11,41 +12,49 @@ namespace {
 // something happens after which the first could not speak for the rest; then all groups close.
 class CountGroups {
  public:
-  CountGroups(const std::vector<Ticks>& borders, uint32_t route_count)
-      : borders_(borders), first_records_(route_count) {}
+  CountGroups(const std::vector<Ticks>& borders, uint32_t route_count, std::vector<Record>& records)
+      : borders_(borders), records_(records), counts_(route_count) {}
 
-  void close_all() { until_ = earliest_ticks; }
-
-  // False if the record begins a group, and so has to be added to `records`.
-  bool join(const Route& route, Ticks ticks, uint64_t process_hint, std::vector<Record>& records) {
-    if (ticks < latest_ || ticks >= until_ || process_hint != process_hint_) [[unlikely]] {
-      reopen(ticks, process_hint, records.size());
-    }
-    latest_ = ticks;
-    size_t& first_plus_one = first_records_[route.slot];
-    if (first_plus_one > closed_records_) [[likely]] {
-      ++records[first_plus_one - 1].event.count;
+  // False if the record begins a group, and so has to be the next that is added to the records.
+  bool join(const Route& route, Ticks ticks, uint64_t process_hint) {
+    uint32_t& count = counts_[route.slot];
+    if (count > 0 && ticks >= from_ && ticks < until_ && process_hint == process_hint_) [[likely]] {
+      ++count;
       return true;
     }
-    first_plus_one = records.size() + 1;
+    open(route, ticks, process_hint);
     return false;
   }
 
-  // For when records are taken back.
-  void clear() { std::fill(first_records_.begin(), first_records_.end(), 0); }
+  // Writes each group's count into its record.
+  [[gnu::noinline]] void close_all() {
+    for (const auto& [slot, record] : open_) records_[record].event.count = std::exchange(counts_[slot], 0);
+    open_.clear();
+  }
 
  private:
-  void reopen(Ticks ticks, uint64_t process_hint, size_t record_count) {
-    const auto border = std::upper_bound(borders_.begin(), borders_.end(), ticks);
-    until_ = border == borders_.end() ? latest_ticks : *border;
-    process_hint_ = process_hint;
-    closed_records_ = record_count;
+  struct Group {
+    uint32_t slot;
+    size_t record;
+  };
+
+  [[gnu::noinline]] void open(const Route& route, Ticks ticks, uint64_t process_hint) {
+    if (ticks < from_ || ticks >= until_ || process_hint != process_hint_) {
+      close_all();
+      const auto border = std::upper_bound(borders_.begin(), borders_.end(), ticks);
+      until_ = border == borders_.end() ? latest_ticks : *border;
+      process_hint_ = process_hint;
+    }
+    from_ = ticks;
+    counts_[route.slot] = 1;
+    open_.push_back({route.slot, records_.size()});
   }
 
   const std::vector<Ticks>& borders_;
-  std::vector<size_t> first_records_;  // by route
-  size_t closed_records_ = 0;
-  Ticks latest_ = earliest_ticks;
+  std::vector<Record>& records_;
+  std::vector<uint32_t> counts_;  // by route; 0 without an open group
+  std::vector<Group> open_;
+  Ticks from_ = earliest_ticks;  // a record may join from the latest group's start up to the next border
   Ticks until_ = earliest_ticks;
   uint64_t process_hint_ = 0;
 };
@@ -58,32 +67,30 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
          clock.to_ms(found.last) <= clock.to_ms(declared->last) + slack_ms;
 }
 
-[[gnu::noinline]] const EventContext* add_context(Batch& batch, Bytes activity, Bytes related_activity,
-                                                  uint32_t processor) {
-  EventContext& context = batch.contexts.emplace_back();
-  context.activity = Guid::from(activity);
-  context.related_activity = Guid::from(related_activity);
-  constexpr uint32_t unknown_processor = 0xFFFFFFFF;
-  if (processor != unknown_processor) context.processor = processor;
-  return &context;
+// These two take the header by value, so that the loop below can keep its own in registers.
+[[gnu::noinline]] void start_run(Batch& batch, uint64_t capture_thread, uint32_t sequence) {
+  batch.runs.push_back({capture_thread, sequence, sequence, batch.records.size()});
 }
 
-void add_record(Batch& batch, const Route& route, const RecordHeader& header, Bytes payload) {
-  Record& record = batch.records.emplace_back();
-  record.event.type = route.type;
-  record.event.ticks = header.ticks;
-  record.event.time_ms = batch.settings->clock.to_ms(header.ticks);
-  record.event.thread = static_cast<ThreadId>(header.thread);
-  record.event.payload = payload;
+[[gnu::noinline]] void add_record(Batch& batch, const Route& route, RecordHeader header, Bytes payload) {
+  const EventContext* context = &no_context;
   if (route.with_context) {
-    record.event.context = add_context(batch, header.activity, header.related_activity, header.processor);
+    constexpr uint32_t unknown_processor = 0xFFFFFFFF;
+    context = &batch.contexts.emplace_back(EventContext{Guid::from(header.activity), Guid::from(header.related_activity),
+         header.processor == unknown_processor ? std::nullopt : std::optional(header.processor)});
   }
-  record.stack = route.delivery == Delivery::with_stack ? header.stack : 0;
-  record.labels = header.labels;
-  record.sorted = header.sorted;
+  batch.records.push_back({.event = {.type = route.type,
+                                     .ticks = header.ticks,
+                                     .time_ms = batch.settings->clock.to_ms(header.ticks),
+                                     .thread = static_cast<ThreadId>(header.thread),
+                                     .payload = payload,
+                                     .context = context},
+                           .stack = route.delivery == Delivery::with_stack ? header.stack : 0,
+                           .labels = header.labels,
+                           .sorted = header.is_sorted()});
 }
 
-[[gnu::flatten]] bool decode_events(Batch& batch, DecodedBlock& decoded, CountGroups& groups) {
+[[gnu::noinline, gnu::flatten]] bool decode_events(Batch& batch, DecodedBlock& decoded, CountGroups& groups) {
   const Routes& routes = *batch.routes;
   // Before version 6 all threads are of one process, so a count need not tell them apart.
   const uint64_t process_mask = batch.settings->dialect == Dialect::v6 ? ~uint64_t{0} : 0;
@@ -91,27 +98,28 @@ void add_record(Batch& batch, const Route& route, const RecordHeader& header, By
   const RecordHeader& header = cursor.header();
   TickRange found{latest_ticks, earliest_ticks};
   CaptureRun* run = nullptr;
-
   while (cursor.next()) {
-    if (run == nullptr || (header.renumbered && (header.capture_thread != run->thread ||
-                                                 header.sequence != run->last_sequence + 1))) [[unlikely]] {
-      batch.runs.push_back({header.capture_thread, header.sequence, 0, batch.records.size()});
-      run = &batch.runs.back();
+    if (run == nullptr || header.is_renumbered() || header.is_sorted()) [[unlikely]] {
+      if (header.is_sorted()) decoded.sorted_ticks = header.ticks;
+      if (run == nullptr || header.capture_thread != run->thread || header.sequence != run->last_sequence + 1) {
       groups.close_all();
+      start_run(batch, header.capture_thread, header.sequence);
+      run = &batch.runs.back();
+      }
     }
     run->last_sequence = header.sequence;
     found.first = std::min(found.first, header.ticks);
     found.last = std::max(found.last, header.ticks);
-    if (header.sorted) decoded.sorted_ticks = header.ticks;
 
     const Route& route = routes.find(header.metadata_id);
-    if (route.delivery == Delivery::none) {
-      if (route.type == nullptr) ++decoded.undefined_events;
+    if (route.delivery == Delivery::none) [[likely]] {
+      if (route.type == nullptr) [[unlikely]] {++decoded.undefined_events;}
     } else if (route.delivery != Delivery::counted ||
-               !groups.join(route, header.ticks, header.thread & process_mask, batch.records)) {
+               !groups.join(route, header.ticks, header.thread & process_mask)) [[unlikely]] {
       add_record(batch, route, header, cursor.payload());
     }
   }
+  groups.close_all();
   decoded.last_ticks = found.last;
   return cursor.ok() && is_plausible(found, cursor.declared_range(), batch.settings->clock);
 }
@@ -119,7 +127,7 @@ void add_record(Batch& batch, const Route& route, const RecordHeader& header, By
 }  // namespace
 
 void Batch::run() {
-  CountGroups groups(settings->count_borders, routes->size());
+  CountGroups groups(settings->count_borders, routes->size(), records);
   for (DecodedBlock& decoded : blocks) {
     const size_t first_run = runs.size();
     const size_t first_record = records.size();
@@ -127,7 +135,6 @@ void Batch::run() {
         !decode_events(*this, decoded, groups)) {
       decoded.block.kind = BlockKind::damaged;
       runs.resize(first_run);
-      if (records.size() > first_record) groups.clear();
       records.resize(first_record);
     }
     decoded.runs_end = runs.size();

@@ -13,6 +13,18 @@ struct TickRange {
   Ticks last = 0;
 };
 
+// Which members a compressed header has.
+  enum RecordFlag : uint8_t {
+    has_metadata_id = 0x01,
+    has_sequence = 0x02,
+    has_thread = 0x04,
+    has_stack = 0x08,
+    has_activity = 0x10,  // a label list in version 6
+    has_related_activity = 0x20,
+    marks_sorted = 0x40,
+    has_payload_size = 0x80,
+  };
+
 // A compressed header says only what changed, so every member carries over from record to record.
 struct RecordHeader {
   uint32_t metadata_id = 0;
@@ -26,8 +38,12 @@ struct RecordHeader {
   uint32_t processor = 0;
   Bytes activity;  // in the block; empty stands for zero
   Bytes related_activity;
-  bool sorted = false;      // no later record of the file is earlier
-  bool renumbered = false;  // the capture thread or the sequence may not be the expected one
+  uint8_t flags = 0;
+
+  // No later record of the file is earlier.
+  bool is_sorted() const { return (flags & marks_sorted) != 0; }
+  // The capture thread or the sequence may not be the expected one.
+  bool is_renumbered() const { return (flags & has_sequence) != 0; }
 };
 
 class RecordCursor {
@@ -64,16 +80,6 @@ class RecordCursor {
   Bytes payload() const { return payload_; }
 
  private:
-  enum Flag : uint8_t {
-    has_metadata_id = 0x01,
-    has_sequence = 0x02,
-    has_thread = 0x04,
-    has_stack = 0x08,
-    has_activity = 0x10,  // a label list in version 6
-    has_related_activity = 0x20,
-    is_sorted = 0x40,
-    has_payload_size = 0x80,
-  };
 
   static constexpr size_t guid_size = 16;
 
@@ -81,28 +87,37 @@ class RecordCursor {
 
   [[gnu::always_inline]] void read_compressed() {
     const uint8_t flags = reader_.u8();
-    if ((flags & has_metadata_id) != 0) header_.metadata_id = varuint32();
-    header_.renumbered = (flags & has_sequence) != 0;
-    if (header_.renumbered) {
+    if ((flags & has_metadata_id) != 0) [[likely]] {
+      header_.metadata_id = varuint32();
+    }
+    header_.flags = flags;
+    if ((flags & (has_sequence | has_thread)) != 0) [[unlikely]] {
+    if ((flags & has_sequence) != 0) {
       header_.sequence += varuint32();
       header_.capture_thread = reader_.varuint();
       header_.processor = varuint32();
     }
-    ++header_.sequence;
     if ((flags & has_thread) != 0) header_.thread = reader_.varuint();
-    if ((flags & has_stack) != 0) header_.stack = varuint32();
+    }
+    ++header_.sequence;
+    if ((flags & has_stack) != 0) [[likely]] {
+      header_.stack = varuint32();
+    }
     // The delta wraps: time steps back when the capture thread changes.
-    header_.ticks = static_cast<Ticks>(static_cast<uint64_t>(header_.ticks) + reader_.erratic_varuint());
+    header_.ticks = static_cast<Ticks>(static_cast<uint64_t>(header_.ticks) + reader_.wide_varuint());
+    if ((flags & (has_activity | has_related_activity)) != 0) [[unlikely]] {
     if ((flags & has_activity) != 0) {
-      if (is_v6_) {
+      if (is_v6_) [[unlikely]] {
         header_.labels = varuint32();
       } else {
         header_.activity = reader_.bytes(guid_size);
       }
     }
     if ((flags & has_related_activity) != 0 && !is_v6_) header_.related_activity = reader_.bytes(guid_size);
-    header_.sorted = (flags & is_sorted) != 0;
-    if ((flags & has_payload_size) != 0) header_.payload_size = varuint32();
+    }
+    if ((flags & has_payload_size) != 0) [[likely]] {
+      header_.payload_size = varuint32();
+    }
     payload_ = reader_.bytes(header_.payload_size);
   }
 
@@ -113,8 +128,7 @@ class RecordCursor {
     header_.metadata_id = id_and_flag & 0x7FFFFFFF;
     // The format's description and its reference reader disagree on what the top bit means. Promising no
     // order is right under both.
-    header_.sorted = false;
-    header_.renumbered = true;
+    header_.flags = has_sequence;
     header_.sequence = record.u32();
     header_.thread = record.u64();
     header_.capture_thread = record.u64();
