@@ -1,6 +1,9 @@
 #include "pvanalyze/base/unicode.h"
 
 #include <array>
+#include <cstring>
+#include <functional>
+#include <numeric>
 
 namespace pvanalyze {
 namespace {
@@ -17,6 +20,30 @@ bool is_continuation(char byte) {
 size_t units_of(char byte) {
   if (is_continuation(byte)) return 0;
   return static_cast<uint8_t>(byte) >= 0xF0 ? 2 : 1;
+}
+
+// Copies the low byte of each unit, and tells whether that was right because all are ASCII, as in most text.
+// A trace holds megabytes of names, so it works in blocks that compilers turn into vector instructions.
+bool narrow_ascii(Bytes units, std::span<char> letters) {
+  constexpr size_t block_size = 8;
+  std::array<uint16_t, block_size> seen{};
+  size_t at = 0;
+  for (; at + block_size <= letters.size(); at += block_size) {
+    std::array<uint16_t, block_size> wide{};
+    std::array<char, block_size> narrow{};
+    std::memcpy(wide.data(), &units[2 * at], sizeof wide);
+    for (size_t i = 0; i < block_size; ++i) {
+      seen[i] |= wide[i];
+      narrow[i] = static_cast<char>(wide[i]);
+    }
+    std::memcpy(&letters[at], narrow.data(), sizeof narrow);
+  }
+  unsigned all_bits = std::accumulate(seen.begin(), seen.end(), 0U, std::bit_or());
+  for (; at < letters.size(); ++at) {
+    all_bits |= units[2 * at] | unsigned{units[2 * at + 1]} << 8;
+    letters[at] = static_cast<char>(units[2 * at]);
+  }
+  return all_bits < 0x80;
 }
 
 }  // namespace
@@ -50,18 +77,12 @@ char32_t take_code_point(std::string_view& text) {
 }
 
 void append_utf16(std::string& out, Bytes units) {
-  // Most text is ASCII, or begins so, and that is copied without a check of the string's room for each
-  // letter.
   const size_t start = out.size();
   out.resize(start + units.size() / 2);
-  size_t plain = 0;
-  for (char* const letters = out.data() + start; 2 * plain + 1 < units.size(); ++plain) {
-    if (units[2 * plain] >= 0x80 || units[2 * plain + 1] != 0) break;
-    letters[plain] = static_cast<char>(units[2 * plain]);
-  }
-  out.resize(start + plain);
+  if (narrow_ascii(units, std::span(out).subspan(start))) return;
 
-  ByteReader reader(units.subspan(2 * plain));
+  out.resize(start);
+  ByteReader reader(units);
   while (reader.remaining() >= 2) {
     char32_t code = reader.u16();
 
@@ -98,6 +119,7 @@ size_t utf16_length(std::string_view text) {
 }
 
 std::string_view first_units(std::string_view text, size_t units) {
+  if (text.size() <= units) return text;
   size_t end = 0;
   for (; end < text.size() && units_of(text[end]) <= units; ++end) units -= units_of(text[end]);
   return text.substr(0, end);

@@ -124,14 +124,9 @@ class SnapshotCommand final : public Command {
     const EventCensus census(events);
     const double duration_ms = trace.read(events).duration_ms;
 
-    const Snapshot snapshot{at_ms_,
-                            window,
-                            processes,
-                            gcs.pausing_in_window(),
-                            build_profile(sites, samples.weights(ThreadStates::running), Unit::milliseconds),
-                            exceptions,
-                            census,
-                            samples.basis()};
+    const Snapshot snapshot{
+        at_ms_,     window, processes,      gcs.pausing_in_window(), samples.profile(ThreadStates::running),
+        exceptions, census, samples.basis()};
     samples.note_doubts_of_total();
     samples.note_doubts_of_methods(ThreadStates::running);
     if (census.total() == 0 && snapshot.gcs.empty()) {

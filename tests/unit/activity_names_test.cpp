@@ -43,6 +43,13 @@ TEST_CASE("a logged route loses its constraints", "[requests]") {
 }
 
 TEST_CASE("without a route only what looks like an id becomes one", "[requests]") {
+  const auto guess_route = [](std::string_view path) {
+    std::string route;
+    append_guessed_route(route, path);
+    return route;
+  };
+  CHECK(guess_route("/") == "/");
+  CHECK(guess_route("/7//8/") == "/{id}//{id}");
   CHECK(guess_route("/v2/users/42/a1") == "/v2/users/{id}/a1");
   CHECK(guess_route("/jobs/6f9619ff-8b86-d011-b42d-00c04fc964ff/feed") == "/jobs/{id}/feed");
   CHECK(plain_path("/login?password=x#y") == "/login");

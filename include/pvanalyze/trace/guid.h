@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -31,14 +32,15 @@ struct Guid {
   // Zero, unless there are 16 bytes.
   static Guid from(Bytes stored) { return {ByteReader(stored).read<std::array<uint8_t, 16>>()}; }
 
-  bool operator==(const Guid&) const = default;
+  // Comparing and hashing these is several times faster than going through the bytes.
+  constexpr std::array<uint64_t, 2> halves() const { return std::bit_cast<std::array<uint64_t, 2>>(bytes); }
+
+  bool operator==(const Guid& other) const {
+    return ((halves()[0] ^ other.halves()[0]) | (halves()[1] ^ other.halves()[1])) == 0;
+  }
   bool is_zero() const { return *this == Guid(); }
 
-  size_t hash() const {
-    ByteReader reader(bytes);
-    const uint64_t low = reader.u64();
-    return hash_of(low, reader.u64());
-  }
+  size_t hash() const { return hash_of(halves()[0], halves()[1]); }
 
   // In the form that `of` takes, in lower case.
   std::string text() const;

@@ -16,7 +16,7 @@
 
 namespace pvanalyze {
 
-// A Record has an `event` with its `ticks`, and a `precedence`.
+// A Record has an `event` and a `precedence`.
 template <class Record>
 class TimeSorter {
  public:
@@ -28,8 +28,9 @@ class TimeSorter {
     while (!records.empty()) {
       const auto end = std::is_sorted_until(records.begin(), records.end(), is_earlier);
       const Record& first = records.front();
-      heap_.push_back({first.event.ticks, first.precedence, stretch_count_++, {records.begin(), end}, owner});
-      std::push_heap(heap_.begin(), heap_.end(), IsLater());
+      const uint32_t slot = store({{records.begin(), end}, stretch_count_++, owner});
+      heap_.push_back({first.event.ticks, first.precedence, slot});
+      std::push_heap(heap_.begin(), heap_.end(), [this](Head a, Head b) { return comes_before(b, a); });
       records = {end, records.end()};
     }
   }
@@ -47,44 +48,73 @@ class TimeSorter {
 
  private:
   struct Stretch {
-    Ticks ticks;  // of the first record, like the precedence
-    uint32_t precedence;
-    uint64_t ordinal;
-    std::span<const Record> records;
+    std::span<const Record> records;  // those that are left
+    uint64_t ordinal = 0;
     std::shared_ptr<const void> owner;
   };
 
-  struct IsLater {
-    bool operator()(const Stretch& a, const Stretch& b) const {
-      return std::tie(a.ticks, a.precedence, a.ordinal) > std::tie(b.ticks, b.precedence, b.ordinal);
-    }
+  // The first record of the stretch in a slot. It is small, since the heap moves it for nearly each record.
+  struct Head {
+    Ticks ticks;
+    uint32_t precedence;
+    uint32_t slot;
   };
+
+  uint32_t store(Stretch stretch) {
+    if (free_slots_.empty()) {
+      stretches_.push_back(std::move(stretch));
+      return static_cast<uint32_t>(stretches_.size() - 1);
+    }
+    const uint32_t slot = free_slots_.back();
+    free_slots_.pop_back();
+    stretches_[slot] = std::move(stretch);
+    return slot;
+  }
+
+  bool comes_before(const Head& a, const Head& b) const {
+    if (a.ticks != b.ticks) [[likely]] {
+      return a.ticks < b.ticks;
+    }
+    return std::tie(a.precedence, stretches_[a.slot].ordinal) <
+           std::tie(b.precedence, stretches_[b.slot].ordinal);
+  }
+
+  // The standard library has no such step, and a pop with a push takes twice as long.
+  void replace_top(Head head) {
+    size_t at = 0;
+    for (size_t child = 1; child < heap_.size(); at = child, child = 2 * at + 1) {
+      if (child + 1 < heap_.size() && comes_before(heap_[child + 1], heap_[child])) ++child;
+      if (!comes_before(heap_[child], head)) break;
+      heap_[at] = heap_[child];
+    }
+    heap_[at] = head;
+  }
 
   template <class Deliver>
   void release(Ticks ticks, bool all, Deliver& deliver) {
-    const IsLater is_later;
-    const auto is_due = [&](const Stretch& stretch) { return all || stretch.ticks < ticks; };
-    while (!heap_.empty() && is_due(heap_.front())) {
-      std::pop_heap(heap_.begin(), heap_.end(), is_later);
-      Stretch& stretch = heap_.back();
-      // It goes on for as long as it stays ahead of the best of the others.
-      do {
-        deliver(stretch.records.front());
-        stretch.records = stretch.records.subspan(1);
-        if (stretch.records.empty()) break;
-        stretch.ticks = stretch.records.front().event.ticks;
-        stretch.precedence = stretch.records.front().precedence;
-      } while (is_due(stretch) && !is_later(stretch, heap_.front()));
-
-      if (stretch.records.empty()) {
-        heap_.pop_back();
-      } else {
-        std::push_heap(heap_.begin(), heap_.end(), is_later);
+    // Another core may have decoded the records, so their payloads are fetched a little ahead.
+    constexpr size_t lead = 4;
+    while (!heap_.empty() && (all || heap_.front().ticks < ticks)) {
+      const uint32_t slot = heap_.front().slot;
+      std::span<const Record>& records = stretches_[slot].records;
+      if (records.size() > lead) __builtin_prefetch(records[lead].event.payload.data());
+      deliver(records.front());
+      records = records.subspan(1);
+      if (!records.empty()) [[likely]] {
+        replace_top({records.front().event.ticks, records.front().precedence, slot});
+        continue;
       }
+      stretches_[slot].owner.reset();
+      free_slots_.push_back(slot);
+      const Head last = heap_.back();
+      heap_.pop_back();
+      if (!heap_.empty()) replace_top(last);
     }
   }
 
-  std::vector<Stretch> heap_;
+  std::vector<Head> heap_;  // the earliest on top
+  std::vector<Stretch> stretches_;
+  std::vector<uint32_t> free_slots_;
   uint64_t stretch_count_ = 0;
 };
 

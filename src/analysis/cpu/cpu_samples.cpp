@@ -1,21 +1,11 @@
 #include "pvanalyze/analysis/cpu/cpu_samples.h"
 
 #include <algorithm>
+#include <array>
 
 #include "pvanalyze/analysis/cpu/cpu_notes.h"
 
 namespace pvanalyze {
-namespace {
-
-struct SampleGroupKey {
-  SiteId site{};
-  SampleState state{};
-
-  bool operator==(const SampleGroupKey&) const = default;
-  size_t hash() const { return hash_of(site, state); }
-};
-
-}  // namespace
 
 CpuSamples::CpuSamples(Dispatcher& events, CallSites& sites, const TraceHeader& header, Buckets buckets,
                        SampleDetail detail)
@@ -45,9 +35,8 @@ std::deque<SampledTime>& CpuSamples::sampled() {
     }
     const EstimateSettings settings{
         cores_, rests_when_idle ? std::nullopt : std::optional(nominal_interval_ms_), window_};
-    sampled.emplace_back(
-        CpuEvidence{id, log_, process, readings_.of(id), counter_.intervals(id, cores_), settings}, sites_,
-        signs, buckets_);
+    sampled.emplace_back(CpuEvidence{id, process, readings_.of(id), counter_.intervals(id, cores_), settings},
+                         sites_, signs, place_numbers_, buckets_);
   }
   return sampled;
 }
@@ -65,11 +54,13 @@ const std::vector<SampleGroup>& CpuSamples::groups() {
   if (groups_) return *groups_;
   std::vector<SampleGroup>& groups = groups_.emplace();
   // Threads come one after another, so a stretch can only belong to the latest group of its site and state.
-  HashMap<SampleGroupKey, uint32_t> latest;
+  std::vector<std::array<uint32_t, sample_state_count>> latest;  // by site
   replay([&](const Stretch& stretch) {
     const SampleGroup& samples = stretch.samples;
     if (!stretch.ends_ms.empty()) {
-      uint32_t& place = latest[{samples.origin.site, samples.state}];
+      const size_t site = index_of(samples.origin.site);
+      if (latest.size() <= site) latest.resize(site + 1);
+      uint32_t& place = latest[site][index_of(samples.state)];
       if (place > 0 && groups[place - 1].origin == samples.origin) {
         groups[place - 1].weight += samples.weight;
         groups[place - 1].cpu_ms += samples.cpu_ms;
@@ -87,12 +78,12 @@ const std::vector<SampleGroup>& CpuSamples::groups() {
   return groups;
 }
 
-std::vector<OriginWeight> CpuSamples::weights(ThreadStates states) {
-  std::vector<OriginWeight> weights;
+Profile CpuSamples::profile(ThreadStates states) {
+  ProfileBuilder builder(sites_.code(), Unit::milliseconds);
   for (const SampleGroup& group : groups()) {
-    if (is_among(group, states)) weights.push_back({group.origin, weight_of(group, states)});
+    if (is_among(group, states)) builder.add(sites_, group.origin, weight_of(group, states));
   }
-  return weights;
+  return std::move(builder.profile());
 }
 
 Weight CpuSamples::total(ThreadStates states) {

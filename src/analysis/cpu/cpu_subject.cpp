@@ -136,7 +136,7 @@ CpuPart::CpuPart(Survey& survey)
 void CpuPart::finish(const Survey& /*survey*/) {
   basis = samples.basis();
   if (!basis) return;
-  running = build_profile(sites, samples.weights(ThreadStates::running), Unit::milliseconds);
+  running = samples.profile(ThreadStates::running);
   if (samples.measures_waiting()) waiting_ms = samples.total(ThreadStates::waiting).amount;
   is_overloaded = samples.is_overloaded();
   samples.note_doubts_of_total();

@@ -157,8 +157,6 @@ void SampleLog::add_sample(const Event& event, bool is_managed) {
   if (thread.contention_stack != event.stack) thread.in_contention = false;
 
   const SiteId site = sites_.origin_of(event).site;
-  if (stacks_.size() <= index_of(site)) stacks_.resize(index_of(site) + 1);
-  stacks_[index_of(site)] = event.stack;
   const SampleTraits traits{is_managed, thread.in_contention, thread.repeats >= repeats_when_still,
                             thread.repeats >= repeats_when_stuck, window_.contains(event.time_ms)};
   thread.log->append({site, rounds.size() - 1, 1, buckets_.of(event.time_ms), traits});

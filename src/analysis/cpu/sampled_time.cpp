@@ -14,17 +14,18 @@ double sum_of_times(std::span<const double> times_ms) {
 
 }  // namespace
 
-SampledTime::SampledTime(CpuEvidence evidence, CallSites& sites, WaitSigns& signs, Buckets buckets)
+SampledTime::SampledTime(CpuEvidence evidence, CallSites& sites, WaitSigns& signs,
+                         PlaceNumbers& place_numbers, Buckets buckets)
     : evidence_(std::move(evidence)),
       sites_(sites),
       buckets_(buckets),
-      places_(evidence_.samples, sites, signs) {
+      places_(evidence_.samples, sites, signs, place_numbers) {
   const ProcessReadings* const readings = evidence_.readings;
   if (readings != nullptr && covers_samples(*readings, evidence_.samples.rounds)) {
     places_.find_sleeps(*readings);
     sharing_.emplace(evidence_.samples, places_, *readings);
   } else {
-    places_.park_long_stays(evidence_.log);
+    places_.park_long_stays(sites);
     estimate_ = estimate_cpu(evidence_.samples, places_, evidence_.counter, evidence_.settings);
   }
 }

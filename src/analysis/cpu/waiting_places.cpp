@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pvanalyze {
 namespace {
@@ -42,18 +43,21 @@ struct Stay {
 
 }  // namespace
 
-WaitingPlaces::WaitingPlaces(const SampledProcess& process, CallSites& sites, WaitSigns& signs)
-    : process_(process) {
+WaitingPlaces::WaitingPlaces(const SampledProcess& process, CallSites& sites, WaitSigns& signs,
+                             PlaceNumbers& numbers)
+    : process_(process), numbers_(numbers) {
+  constexpr uint32_t unnumbered = UINT32_MAX;
   Interner<PlaceKey> keys;
   const auto add_run = [&](const SampleRun& run) {
-    auto known = indexes_.find(run.site);
-    if (known == indexes_.end()) {
+    if (numbers.size() <= index_of(run.site)) numbers.resize(index_of(run.site) + 1, unnumbered);
+    uint32_t& number = numbers[index_of(run.site)];
+    if (number == unnumbered) {
       const std::vector<Location>& stack = sites.locations(run.site);
       const PlaceKey key{stack.empty() ? 0 : stack.front().address, signs.of(stack)};
-      known = indexes_.emplace(run.site, keys.intern(key)).first;
-      if (known->second == places_.size()) places_.push_back({key.sign});
+      number = keys.intern(key);
+      if (number == places_.size()) places_.push_back({key.sign});
     }
-    Place& place = places_[known->second];
+    Place& place = places_[number];
     place.samples += run.length;
     place.was_external = place.was_external || !run.traits.is_managed;
     const bool waits_outside = place.sign == WaitSign::if_external || run.traits.in_contention;
@@ -64,7 +68,7 @@ WaitingPlaces::WaitingPlaces(const SampledProcess& process, CallSites& sites, Wa
   for (const auto& [id, thread] : process.threads) thread.for_each_run(add_run);
 }
 
-void WaitingPlaces::park_long_stays(const SampleLog& log) {
+void WaitingPlaces::park_long_stays(const CallSites& sites) {
   still_and_nameless_ = SampleState::parked;
   std::vector<uint64_t> in_long_stays(places_.size());
   Stay stay;
@@ -76,8 +80,8 @@ void WaitingPlaces::park_long_stays(const SampleLog& log) {
   };
   for (const auto& [id, thread] : process_.threads) {
     thread.for_each_run([&](const SampleRun& run) {
-      if (log.stack_of(run.site) != stay.stack) end_stay();
-      stay.stack = log.stack_of(run.site);
+      const StackId stack = sites.stack_of(run.site);
+      if (std::exchange(stay.stack, stack) != stack) end_stay();
       stay.runs.push_back(run);
     });
     end_stay();
@@ -153,15 +157,6 @@ void WaitingPlaces::count_votes(const SampledThread& thread, const std::vector<T
     }
   });
   vote_until({forever_ms, 0});
-}
-
-SampleState WaitingPlaces::state_of(const SampleRun& run) const {
-  const Place& place = place_of(run.site);
-  const bool is_external = !run.traits.is_managed;
-  if (place.waits) return SampleState::waiting;
-  if (place.is_parked) return SampleState::parked;
-  if (place.sign == WaitSign::nameless && is_external && run.traits.is_still) return still_and_nameless_;
-  return is_external && run.traits.is_stuck && place.may_wait() ? SampleState::stuck : SampleState::running;
 }
 
 }  // namespace pvanalyze

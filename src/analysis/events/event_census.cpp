@@ -55,27 +55,30 @@ std::optional<Dispatcher::Subscription> EventCensus::subscription_for(const Even
     return std::nullopt;
 
   const Interest interest{describer.depends_on_payload() ? Delivery::each : Delivery::counted, scope_};
-  const bool is_plain = !describer.depends_on_payload() && !describer.is_always_hidden();
-  std::vector<bool> seen(slots.size());
-  auto handler = [this, describer = std::move(describer), is_plain, slots, seen](const Event& event) mutable {
-    if (std::exchange(last_process_, event.process) != event.process && event.process != no_process) {
-      processes_.intern(event.process);
+  Kind& kind = kinds_.emplace_back(Kind{std::move(describer), std::move(slots)});
+  kind.was_seen.resize(kind.slots.size());
+  // Where others want each event, so does this get each. It should then cost next to nothing.
+  const auto handler = [this, &kind](const Event& event) {
+    if (kind.only_slot && event.process == last_process_) [[likely]] {
+      add(event, *kind.only_slot);
+    } else {
+      look_and_add(event, kind);
     }
-    const auto look = is_plain ? clr::Describer::Look{0, event.payload} : describer.look(event.payload);
-    if (!look || !slots[look->description]) return;
-    add(event, *slots[look->description]);
-    if (seen[look->description]) return;
-    seen[look->description] = true;
-    seen_.emplace_back(event.type, describer.descriptions()[look->description]);
   };
-  return Dispatcher::Subscription{std::move(handler), interest};
+  return Dispatcher::Subscription{handler, interest};
 }
 
-void EventCensus::add(const Event& event, size_t slot) {
+void EventCensus::look_and_add(const Event& event, Kind& kind) {
+  last_process_ = event.process;
+  if (event.process != no_process) processes_.intern(event.process);
+  const auto look = kind.describer.look(event.payload);
+  if (!look || !kind.slots[look->description]) return;
   if (total_ == 0) first_ms_ = event.time_ms;
-  total_ += event.count;
-  names_.add(slot, event.count);
-  by_bucket_[buckets_.of(event.time_ms)] += event.count;
+  add(event, *kind.slots[look->description]);
+  if (kind.was_seen[look->description]) return;
+  kind.was_seen[look->description] = true;
+  seen_.emplace_back(event.type, kind.describer.descriptions()[look->description]);
+  if (!kind.describer.depends_on_payload()) kind.only_slot = kind.slots[look->description];
 }
 
 std::vector<ProcessId> EventCensus::processes() const {

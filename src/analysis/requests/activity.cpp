@@ -22,16 +22,39 @@ TimeUse& TimeUse::operator+=(const TimeUse& other) {
   return *this;
 }
 
-void add_child(std::vector<ChildTotals>& children, const ChildTotals& child) {
+void add_child(std::vector<ChildTotals>& children, std::string_view name, ActivityKind kind, uint64_t count,
+               double total_ms) {
   constexpr size_t most_names = 32;
   const auto known = std::find_if(children.begin(), children.end(),
-                                  [&child](const ChildTotals& entry) { return entry.name == child.name; });
+                                  [name](const ChildTotals& entry) { return entry.name == name; });
   if (known != children.end()) {
-    known->count += child.count;
-    known->total_ms += child.total_ms;
+    known->count += count;
+    known->total_ms += total_ms;
   } else if (children.size() < most_names) {
-    children.push_back(child);
+    children.push_back({std::string(name), kind, count, total_ms});
   }
+}
+
+void add_children(std::vector<ChildTotals>& children, const std::vector<ChildTotals>& others) {
+  for (const auto& [name, kind, count, total_ms] : others) add_child(children, name, kind, count, total_ms);
+}
+
+void Activity::restart(ActivityKind new_kind, const Event& event) {
+  kind = new_kind;
+  process = event.process;
+  id = event.context->activity;
+  name.clear();
+  naming = Naming::routed;
+  path.clear();
+  status.reset();
+  threw = false;
+  start_ms = event.time_ms;
+  duration_ms.reset();
+  is_unfinished = false;
+  is_in_request = false;
+  children.clear();
+  visits.clear();
+  descendants.clear();
 }
 
 bool Activity::is_named_like(std::string_view text) const {

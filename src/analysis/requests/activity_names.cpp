@@ -10,29 +10,42 @@ namespace pvanalyze {
 void name_request(Activity& request, std::string_view method, const std::optional<std::string>& route_values,
                   const std::optional<std::string>& logged_route) {
   constexpr size_t longest_method = 20;
-  std::string route = route_from_values(request.path, route_values.value_or(""));
-  const bool has_parameters = route.find('{') != std::string::npos;
+  request.name.assign(first_units(method, longest_method)) += ' ';
   const bool has_values = route_values && !route_values->empty();
+  const std::string with_values = has_values ? route_from_values(request.path, *route_values) : "";
+  const std::string_view route = has_values ? with_values : without_last_slash(request.path);
+  const bool has_parameters = route.find('{') != std::string::npos;
   if (!has_parameters && logged_route) {
-    route = *logged_route;
+    request.name += *logged_route;
   } else if (!has_values && request.status == 404) {
+    request.name += route;
     request.naming = Naming::not_found;
   } else if (!has_parameters && (!request.status || request.has_failed())) {
     // An error handler clears the route values, so a failed request without any may have had some.
-    route = guess_route(request.path);
+    append_guessed_route(request.name, request.path);
     request.naming = Naming::guessed;
+  } else {
+    request.name += route;
   }
-  request.name = fmt::format("{} {}", first_units(method, longest_method), route);
 }
 
-Activity outgoing_call(const libraries::HttpCallStart& call) {
+void set_path(Activity& activity, const libraries::Text& path_and_query) {
+  path_and_query.append_to(activity.path);
+  if (const std::string_view plain = plain_path(activity.path); plain != activity.path) activity.path = plain;
+}
+
+void describe_call(Activity& activity, const libraries::HttpCallStart& call) {
   constexpr size_t longest_host = 255;
-  Activity activity{.kind = ActivityKind::outgoing, .naming = Naming::guessed};
-  activity.path = plain_path(call.path_and_query.str());
-  activity.name = first_units(call.host.str(), longest_host);
-  if (call.port != (call.scheme.equals("https") ? 443 : 80)) activity.name += fmt::format(":{}", call.port);
-  activity.name += guess_route(activity.path);
-  return activity;
+  set_path(activity, call.path_and_query);
+  std::string& name = activity.name;
+  call.host.append_to(name);
+  name.resize(first_units(name, longest_host).size());
+  if (call.port != (call.scheme.equals("https") ? 443 : 80)) {
+    const fmt::format_int port(call.port);
+    (name += ':').append(port.data(), port.size());
+  }
+  append_guessed_route(name, activity.path);
+  activity.naming = Naming::guessed;
 }
 
 std::optional<PairedEvent> as_paired_event(const EventType& type) {

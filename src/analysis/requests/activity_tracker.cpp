@@ -36,10 +36,9 @@ ActivityKey kestrel_key(const Event& event, const libraries::Text& request_id) {
   return key;
 }
 
-Activity begun_at(const Event& event, Activity activity) {
-  activity.process = event.process;
-  activity.id = event.context->activity;
-  activity.start_ms = event.time_ms;
+Activity unpaired_start(ActivityKind kind, const Event& event) {
+  Activity activity;
+  activity.restart(kind, event);
   return activity;
 }
 
@@ -71,8 +70,8 @@ void ActivityTracker::follow_host(Dispatcher& events) {
       every_pair);
   events.on<libraries::HostRequestStop>(
       [this](const Event& event, const libraries::HostRequestStop& /*stop*/) {
-        if (const OpenActivityPtr opened = open_.remove(pair_key(event, host_pair))) {
-          stop(*opened, event.time_ms);
+        if (OpenActivityPtr opened = open_.remove(pair_key(event, host_pair))) {
+          stop(std::move(opened), event.time_ms);
         } else if (!event.context->activity.is_zero()) {
           ++lone_host_stops_;
         }
@@ -87,10 +86,11 @@ void ActivityTracker::follow_host(Dispatcher& events) {
 }
 
 void ActivityTracker::start_host_request(const Event& event, const libraries::HostRequestStart& request) {
-  Activity activity =
-      begun_at(event, {.kind = ActivityKind::request, .path = plain_path(request.path.str())});
-  if (!activity.id.is_zero())
-    return start(event, pair_key(event, host_pair), std::move(activity), request.method.str());
+  if (!event.context->activity.is_zero())
+    return start_request(event, pair_key(event, host_pair), request.method, request.path);
+
+  Activity activity = unpaired_start(ActivityKind::request, event);
+  set_path(activity, request.path);
   name_request(activity, request.method.str(), {}, {});
   std::optional<Activity>& latest = just_started_[event.thread_key()];
   if (latest) report_unpaired(*latest);
@@ -114,14 +114,13 @@ void ActivityTracker::follow_kestrel(Dispatcher& events) {
 void ActivityTracker::start_kestrel_request(const Event& event,
                                             const libraries::KestrelRequestStart& request) {
   just_started_[event.thread_key()].reset();
-  start(event, kestrel_key(event, request.request_id),
-        {.kind = ActivityKind::request, .path = plain_path(request.path.str())}, request.method.str(),
-        enclosing(event, ActivityKind::request) == nullptr);
+  start_request(event, kestrel_key(event, request.request_id), request.method, request.path,
+                enclosing(event, ActivityKind::request) == nullptr);
 }
 
 void ActivityTracker::stop_kestrel_request(const Event& event, const libraries::KestrelRequestStop& request) {
   auto& [earlier, earlier_ms] = just_stopped_[event.thread_key()];
-  if (earlier) stop(*std::exchange(earlier, nullptr), earlier_ms);
+  if (earlier) stop(std::exchange(earlier, nullptr), earlier_ms);
   OpenActivityPtr opened = open_.remove(kestrel_key(event, request.request_id));
   if (!opened) {
     ++lone_kestrel_stops_;
@@ -131,7 +130,7 @@ void ActivityTracker::stop_kestrel_request(const Event& event, const libraries::
     if (splitter_) splitter_->stop(*earlier, earlier_ms);
     earlier->is_open = false;
   } else {
-    stop(*opened, event.time_ms);
+    stop(std::move(opened), event.time_ms);
   }
 }
 
@@ -164,9 +163,14 @@ void ActivityTracker::add_outcome(const Event& event, const libraries::RequestOu
 void ActivityTracker::follow_calls(Dispatcher& events) {
   events.on<libraries::HttpCallStart>(
       [this](const Event& event, const libraries::HttpCallStart& call) {
-        Activity activity = begun_at(event, outgoing_call(call));
-        if (activity.id.is_zero()) return report_unpaired(activity);
-        start(event, pair_key(event, call_pair), std::move(activity));
+        if (event.context->activity.is_zero()) {
+          Activity activity = unpaired_start(ActivityKind::outgoing, event);
+          describe_call(activity, call);
+          report_unpaired(activity);
+        } else if (OpenActivity* const opened =
+                       start(event, pair_key(event, call_pair), ActivityKind::outgoing)) {
+          describe_call(opened->activity, call);
+        }
       },
       every_pair);
   events.on<libraries::HttpCallFailed>(
@@ -176,11 +180,11 @@ void ActivityTracker::follow_calls(Dispatcher& events) {
       every_pair);
   events.on<libraries::HttpCallStop>(
       [this](const Event& event, const libraries::HttpCallStop& end) {
-        const OpenActivityPtr opened = open_.remove(pair_key(event, call_pair));
+        OpenActivityPtr opened = open_.remove(pair_key(event, call_pair));
         if (!opened) return;
         if (end.status > 0) opened->activity.status = end.status;
         if (end.status < 0) opened->activity.threw = true;
-        stop(*opened, event.time_ms);
+        stop(std::move(opened), event.time_ms);
       },
       every_pair);
 }
@@ -193,10 +197,10 @@ std::optional<Dispatcher::Subscription> ActivityTracker::follow_other(const Even
     if (event.context->activity.is_zero()) {
       evidence_.has_unpaired = evidence_.has_unpaired || paired.is_listed;
     } else if (paired.is_start) {
-      start(event, pair_key(event, name), {.kind = ActivityKind::other, .name = paired.name}, {},
-            paired.is_listed);
-    } else if (const OpenActivityPtr opened = open_.remove(pair_key(event, name))) {
-      stop(*opened, event.time_ms);
+      OpenActivity* const opened = start(event, pair_key(event, name), ActivityKind::other, paired.is_listed);
+      if (opened != nullptr && paired.is_listed) opened->activity.name = paired.name;
+    } else if (OpenActivityPtr opened = open_.remove(pair_key(event, name))) {
+      stop(std::move(opened), event.time_ms);
     }
   };
   return Dispatcher::Subscription{std::move(handler), every_pair};
@@ -210,26 +214,40 @@ OpenActivity* ActivityTracker::enclosing(const Event& event, ActivityKind kind) 
   return found;
 }
 
-void ActivityTracker::start(const Event& event, const ActivityKey& key, Activity activity, std::string method,
-                            bool is_listed) {
-  is_overfull_ = is_overfull_ || open_.size() >= most_open_activities;
-  const OpenActivityPtr opened =
-      open_.size() < most_open_activities ? open_.open(key, *event.context) : nullptr;
-  if (!opened) return;
-  opened->activity = begun_at(event, std::move(activity));
+OpenActivity* ActivityTracker::start(const Event& event, const ActivityKey& key, ActivityKind kind,
+                                     bool is_listed) {
+  if (open_.size() >= most_open_activities) {
+    is_overfull_ = true;
+    return nullptr;
+  }
+  const OpenActivityPtr opened = open_.open(key, kind, event);
+  if (!opened) return nullptr;
   evidence_.has_ids = evidence_.has_ids || !opened->activity.id.is_zero();
-  opened->method = std::move(method);
   opened->is_listed = is_listed;
   if (splitter_) splitter_->start(opened, event);
-  if (!options_.keeps_visits) return;
-  for_each_enclosing(opened->parent.get(),
-                     [&key](OpenActivity& ancestor) { ancestor.activity.descendants.push_back(key.id); });
+  if (options_.keeps_visits) {
+    for_each_enclosing(opened->parent.get(),
+                       [&key](OpenActivity& ancestor) { ancestor.activity.descendants.push_back(key.id); });
+  }
+  return opened.get();
 }
 
-void ActivityTracker::stop(OpenActivity& opened, double time_ms) {
-  if (splitter_ && opened.is_open) splitter_->stop(opened, time_ms);
-  opened.is_open = false;
-  if (!opened.is_listed) return;
+void ActivityTracker::start_request(const Event& event, const ActivityKey& key, const libraries::Text& method,
+                                    const libraries::Text& path, bool is_listed) {
+  OpenActivity* const opened = start(event, key, ActivityKind::request, is_listed);
+  if (opened == nullptr) return;
+  method.append_to(opened->method);
+  set_path(opened->activity, path);
+}
+
+void ActivityTracker::stop(OpenActivityPtr opened, double time_ms) {
+  if (splitter_ && opened->is_open) splitter_->stop(*opened, time_ms);
+  opened->is_open = false;
+  if (opened->is_listed) report(*opened, time_ms);
+  open_.recycle(std::move(opened));
+}
+
+void ActivityTracker::report(OpenActivity& opened, double time_ms) {
   Activity& activity = opened.activity;
   activity.duration_ms = std::max(0.0, time_ms - activity.start_ms);
   if (activity.kind == ActivityKind::request) {
@@ -237,7 +255,7 @@ void ActivityTracker::stop(OpenActivity& opened, double time_ms) {
     evidence_.has_statuses = evidence_.has_statuses || activity.status.has_value();
   } else {
     for_each_enclosing(opened.parent.get(), [&activity](OpenActivity& ancestor) {
-      add_child(ancestor.activity.children, {activity.name, activity.kind, 1, *activity.duration_ms});
+      add_child(ancestor.activity.children, activity.name, activity.kind, 1, *activity.duration_ms);
       activity.is_in_request = activity.is_in_request || ancestor.activity.kind == ActivityKind::request;
     });
   }
@@ -254,11 +272,11 @@ ActivityEvidence ActivityTracker::finish(double duration_ms) {
     if (started) report_unpaired(*started);
   }
   for (auto& [thread, stopped] : just_stopped_) {
-    if (stopped.first) stop(*stopped.first, stopped.second);
+    if (stopped.first) stop(stopped.first, stopped.second);
   }
   for (const OpenActivityPtr& opened : open_.remove_all()) {
     opened->activity.is_unfinished = true;
-    stop(*opened, duration_ms);
+    stop(opened, duration_ms);
   }
   if (is_overfull_) {
     remarks_.warn("tooManyActivities",

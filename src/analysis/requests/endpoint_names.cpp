@@ -1,7 +1,5 @@
 #include "pvanalyze/analysis/requests/endpoint_names.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -75,24 +73,26 @@ size_t place_of_value(std::string_view path, std::string_view value) {
   return std::string_view::npos;
 }
 
-std::string without_last_slash(std::string path) {
-  if (path.size() > 1 && path.ends_with('/')) path.pop_back();
-  return path;
-}
-
 bool looks_like_id(std::string_view segment) {
   constexpr size_t shortest_hexadecimal = 16;
-  if (segment.empty()) return false;
-  return segment.find_first_not_of("0123456789") == std::string_view::npos ||
-         (segment.size() >= shortest_hexadecimal &&
-          segment.find_first_not_of("0123456789abcdefABCDEF-") == std::string_view::npos);
+  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
+  const auto is_of_guid = [&](char c) {
+    return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f') || c == '-';
+  };
+  if (segment.size() >= shortest_hexadecimal) return std::all_of(segment.begin(), segment.end(), is_of_guid);
+  return !segment.empty() && std::all_of(segment.begin(), segment.end(), is_digit);
 }
 
 }  // namespace
 
-std::string plain_path(std::string_view path_and_query) {
-  const std::string_view path = path_and_query.substr(0, path_and_query.find_first_of("?#"));
-  return path.empty() ? "/" : std::string(first_units(path, longest_path));
+std::string_view plain_path(std::string_view path_and_query) {
+  size_t size = 0;
+  while (size < path_and_query.size() && path_and_query[size] != '?' && path_and_query[size] != '#') ++size;
+  return size == 0 ? "/" : first_units(path_and_query.substr(0, size), longest_path);
+}
+
+std::string_view without_last_slash(std::string_view path) {
+  return path.size() > 1 && path.ends_with('/') ? path.substr(0, path.size() - 1) : path;
 }
 
 std::string route_from_values(std::string_view path, std::string_view route_values) {
@@ -108,13 +108,13 @@ std::string route_from_values(std::string_view path, std::string_view route_valu
     unclaimed.replace(at, entry->value.size(), entry->value.size(), '\0');
     places.emplace_back(at, &*entry);
   }
-  if (places.empty()) return without_last_slash(std::string(path));
+  if (places.empty()) return std::string(without_last_slash(path));
 
   std::sort(places.rbegin(), places.rend());
   std::string route = decoded;
   for (const auto& [at, entry] : places)
     route.replace(at, entry->value.size(), fmt::format("{{{}}}", entry->name));
-  return without_last_slash(from_utf8(Bytes(reinterpret_cast<const uint8_t*>(route.data()), route.size())));
+  return from_utf8(as_bytes(without_last_slash(route)));
 }
 
 std::optional<std::string> route_from_log(std::string_view message) {
@@ -134,13 +134,19 @@ std::optional<std::string> route_from_log(std::string_view message) {
     if (c == '}' && depth > 0) --depth;
     if (depth == 0 || (in_name && c != '*')) route += c;
   }
-  return without_last_slash(route);
+  return std::string(without_last_slash(route));
 }
 
-std::string guess_route(std::string_view path) {
-  std::vector<std::string_view> segments = split(path, '/');
-  std::replace_if(segments.begin(), segments.end(), looks_like_id, "{id}");
-  return without_last_slash(fmt::format("{}", fmt::join(segments, "/")));
+void append_guessed_route(std::string& out, std::string_view path) {
+  path = without_last_slash(path);
+  size_t copied = 0;
+  for (size_t begin = 0, end = 0; begin < path.size(); begin = end + 1) {
+    for (end = begin; end < path.size() && path[end] != '/';) ++end;
+    if (!looks_like_id(path.substr(begin, end - begin))) continue;
+    out.append(path.substr(copied, begin - copied)).append("{id}");
+    copied = end;
+  }
+  out.append(path.substr(copied));
 }
 
 bool fits_route(std::string_view name, std::string_view route) {

@@ -32,7 +32,7 @@ void merge_rows(ActivityRow& into, const ActivityRow& row) {
   keep_if_first(into, row.first_start_ms, row.first_duration_ms);
   into.durations_ms.insert(into.durations_ms.end(), row.durations_ms.begin(), row.durations_ms.end());
   into.use += row.use;
-  for (const ChildTotals& child : row.children) add_child(into.children, child);
+  add_children(into.children, row.children);
 }
 
 // The only known route that a guessed name fits, if there is just one.
@@ -80,13 +80,15 @@ void rank_activities(std::vector<Activity>& activities, std::vector<ActivityRow>
 
 std::optional<Latencies> latencies_of(std::vector<float>& durations_ms) {
   if (durations_ms.empty()) return std::nullopt;
-  const auto percentile = [&durations_ms](size_t percent) {
+  // Each is sought only among the durations from the one before it on.
+  auto from = durations_ms.begin();
+  const auto next_percentile = [&](size_t percent) {
     const auto place =
         durations_ms.begin() + static_cast<ptrdiff_t>((durations_ms.size() * percent + 99) / 100 - 1);
-    std::nth_element(durations_ms.begin(), place, durations_ms.end());
+    std::nth_element(std::exchange(from, place), place, durations_ms.end());
     return static_cast<double>(*place);
   };
-  return Latencies{percentile(50), percentile(90), percentile(99), percentile(100)};
+  return Latencies{next_percentile(50), next_percentile(90), next_percentile(99), next_percentile(100)};
 }
 
 std::optional<uint64_t> ActivityRow::failed() const {
@@ -110,11 +112,21 @@ void RequestTable::add(Activity& activity) {
   keep_if_first(row, activity.start_ms, *activity.duration_ms);
   row.durations_ms.push_back(static_cast<float>(*activity.duration_ms));
   row.use += activity.use;
-  for (const ChildTotals& child : activity.children) add_child(row.children, child);
+  add_children(row.children, activity.children);
   keep_if_slow(activity);
 }
 
 ActivityRow& RequestTable::row_for(const Activity& activity) {
+  HashMap<std::string, ActivityRow*>& spellings = rows_by_spelling_[index_of(activity.kind)];
+  const auto known = spellings.find(activity.name);
+  ActivityRow& row = known != spellings.end() ? *known->second : find_or_add_row(activity);
+  if (row.is_overflow) return row;
+  if (known == spellings.end() && spellings.size() < 4 * most_activity_rows) spellings[activity.name] = &row;
+  if (activity.naming == Naming::routed) row.naming = Naming::routed;
+  return row;
+}
+
+ActivityRow& RequestTable::find_or_add_row(const Activity& activity) {
   OrderedMap<std::string, ActivityRow>& rows = rows_[index_of(activity.kind)];
   const bool is_request = activity.kind == ActivityKind::request;
   const bool is_not_found = activity.naming == Naming::not_found;
@@ -132,14 +144,13 @@ ActivityRow& RequestTable::row_for(const Activity& activity) {
     row = {activity.name, activity.kind, activity.naming};
     if (is_request) ++endpoints_by_naming_[index_of(activity.naming)];
   }
-  if (activity.naming == Naming::routed) row.naming = Naming::routed;
   return row;
 }
 
 void RequestTable::add_as_caller(const Activity& request) {
   for (const ChildTotals& child : request.children) {
     if (callers_.size() < 2 * most_activity_rows || callers_.contains(child.name))
-      add_child(callers_[child.name], {request.name, request.kind, child.count, child.total_ms});
+      add_child(callers_[child.name], request.name, request.kind, child.count, child.total_ms);
   }
 }
 

@@ -47,10 +47,10 @@ void TimeSplitter::follow_threads(Dispatcher& events) {
   events.on<libraries::TaskWaitBegin>(
       [this](const Event& event, const libraries::TaskWaitBegin& wait) {
         if (evidence_.following == ThreadFollowing::exact || !wait.is_await()) return;
-        OpenActivityPtr opened = activity_of(event);
+        const OpenActivityPtr& opened = activity_of(event);
         if (!opened) return;
         evidence_.following = ThreadFollowing::by_awaits;
-        awaiting_[ActivityKey{event.process, {}, wait.task}] = std::move(opened);
+        awaiting_[ActivityKey{event.process, {}, wait.task}] = opened;
         move_thread(event, nullptr);
       },
       all_with_ids);
@@ -148,7 +148,7 @@ void TimeSplitter::follow_allocations(Dispatcher& events) {
       all_with_ids);
 }
 
-OpenActivityPtr TimeSplitter::activity_of(const Event& event) const {
+const OpenActivityPtr& TimeSplitter::activity_of(const Event& event) const {
   return open_.nearest(event.process, event.context->activity);
 }
 
@@ -174,7 +174,7 @@ void TimeSplitter::advance(OpenActivity& opened, double time_ms) {
   }
 }
 
-void TimeSplitter::move_thread(const Event& event, OpenActivityPtr to) {
+void TimeSplitter::move_thread(const Event& event, const OpenActivityPtr& to) {
   const ThreadKey thread = event.thread_key();
   OpenActivityPtr& current = threads_[thread].current;
   if (current == to) return;
@@ -190,7 +190,7 @@ void TimeSplitter::move_thread(const Event& event, OpenActivityPtr to) {
     advance(opened, event.time_ms);
     opened.clock.workers.push_back({thread, event.time_ms});
   });
-  current = std::move(to);
+  current = to;
 }
 
 // The time after a thread's last sample goes as that sample did.
@@ -234,14 +234,18 @@ void TimeSplitter::count_in_ancestors(OpenActivity& opened, double time_ms, bool
 }
 
 void TimeSplitter::start(const OpenActivityPtr& opened, const Event& event) {
-  opened->clock.read_ms = event.time_ms;
-  opened->clock.read_paused_ms = pauses_[event.process].total_at(event.time_ms);
+  if (opened->is_listed) {
+    opened->activity.use = TimeUse();
+    opened->clock = {event.time_ms, pauses_[event.process].total_at(event.time_ms),
+                     std::move(opened->clock.workers)};
+  }
   count_in_ancestors(*opened, event.time_ms, true);
   // The thread took the new id just before this event, when nobody knew that id yet.
   if (evidence_.following != ThreadFollowing::none) move_thread(event, opened);
 }
 
 void TimeSplitter::stop(OpenActivity& opened, double time_ms) {
+  if (!opened.is_listed) return;
   advance(opened, time_ms);
   for (const ActivityClock::Worker& worker : opened.clock.workers) release(opened, worker, time_ms);
   opened.clock.workers.clear();

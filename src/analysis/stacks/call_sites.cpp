@@ -4,22 +4,39 @@
 
 namespace pvanalyze {
 
-Origin CallSites::origin_of(const Event& event) {
+inline CallSites::Circumstances CallSites::circumstances_of(const Event& event) {
   if (runtime_events_.size() <= event.type->index) runtime_events_.resize(event.type->index + size_t{1});
   std::optional<bool>& is_of_runtime = runtime_events_[event.type->index];
   // Only a native stack depends on what kind of event it is of.
   if (!is_of_runtime) is_of_runtime = reader_.has_event_writers() && is_runtime_event(*event.type);
-
   const bool is_selected =
+      selections_.empty() ||
       std::all_of(selections_.begin(), selections_.end(), [&event](const auto& test) { return test(event); });
-  const Site site{event.process, event.stack, code_.epoch(), *is_of_runtime, is_selected};
+  return {event.process, code_.epoch(), *is_of_runtime, is_selected};
+}
+
+Origin CallSites::origin_of(const Event& event) {
+  const Circumstances now = circumstances_of(event);
   if (latest_.size() <= index_of(event.stack)) latest_.resize(index_of(event.stack) + 1);
-  SiteId& id = latest_[index_of(event.stack)];
-  if (first_times_ms_.empty() || sites_[id] != site) {
-    id = sites_.intern(site);
-    if (index_of(id) == first_times_ms_.size()) first_times_ms_.push_back(event.time_ms);
+  Latest& latest = latest_[index_of(event.stack)];
+  if (!latest.is_set() || circumstances_[latest.circumstances] != now) change_site(latest, now, event);
+  return {event.thread_key(), latest.site};
+}
+
+void CallSites::change_site(Latest& latest, const Circumstances& now, const Event& event) {
+  const auto key_for = [&event](uint32_t circumstances) {
+    return uint64_t{circumstances} << 32 | index_of(event.stack);
+  };
+  // The epoch only rises, so a site of an earlier one is never wanted again.
+  if (latest.is_set() && circumstances_[latest.circumstances].epoch == now.epoch)
+    earlier_.try_emplace(key_for(latest.circumstances), latest.site);
+  latest.circumstances = circumstances_.intern(now);
+  if (const auto known = earlier_.find(key_for(latest.circumstances)); known != earlier_.end()) {
+    latest.site = known->second;
+  } else {
+    latest.site = static_cast<SiteId>(sites_.size());
+    sites_.push_back({event.stack, latest.circumstances, event.time_ms});
   }
-  return {event.thread_key(), id};
 }
 
 SiteId CallSites::labelled(std::string_view name) {
@@ -31,9 +48,10 @@ const std::vector<Location>& CallSites::locations(SiteId site) {
     locations_ = {{0, labels_[static_cast<uint32_t>(index_of(site) - sites_.size())]}};
     return locations_;
   }
-  const Site& where = sites_[site];
-  return reader_.read({where.process, stacks_.addresses(where.stack), first_times_ms_[index_of(site)],
-                       where.is_of_runtime_event});
+  const auto& [stack, number, first_time_ms] = sites_[index_of(site)];
+  const Circumstances& circumstances = circumstances_[number];
+  return reader_.read(
+      {circumstances.process, stacks_.addresses(stack), first_time_ms, circumstances.is_of_runtime_event});
 }
 
 const std::vector<FunctionId>& CallSites::methods(SiteId site) {

@@ -12,14 +12,21 @@ ProfileBuilder::ProfileBuilder(CodeMap& code, Unit unit, RuntimeFrames runtime_f
 
 std::optional<PathId> ProfileBuilder::path_of(CallSites& sites, const Origin& origin) {
   if (!accepts_thread(origin.thread.thread) || !sites.is_selected(origin.site)) return std::nullopt;
-  const Origin key{options_.by_thread ? origin.thread : ThreadKey(), origin.site};
-  if (const std::optional<PathId>* const known = paths_.find(key)) return *known;
-  std::optional<FrameId> root;
-  if (options_.by_thread) {
-    root = profile_.add_frame({FrameName::of_label(sites.thread_names().title_of(origin.thread))});
-    thread_frames_[*root] = origin.thread.thread;
+  // A plain number, since there can be millions.
+  constexpr PathId not_asked{UINT32_MAX};
+  constexpr PathId rejected{UINT32_MAX - 1};
+  if (site_paths_.size() <= index_of(origin.site)) site_paths_.resize(index_of(origin.site) + 1, not_asked);
+  PathId& path = options_.by_thread ? thread_paths_.try_emplace(origin, not_asked).first.value()
+                                    : site_paths_[index_of(origin.site)];
+  if (path == not_asked) {
+    std::optional<FrameId> root;
+    if (options_.by_thread) {
+      root = profile_.add_frame({FrameName::of_label(sites.thread_names().title_of(origin.thread))});
+      thread_frames_[*root] = origin.thread.thread;
+    }
+    path = path_of(sites.locations(origin.site), root).value_or(rejected);
   }
-  return paths_[key] = path_of(sites.locations(origin.site), root);
+  return path == rejected ? std::nullopt : std::optional(path);
 }
 
 std::optional<PathId> ProfileBuilder::path_of(const std::vector<Location>& locations,

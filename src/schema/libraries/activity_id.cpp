@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <array>
+#include <bit>
+
 namespace pvanalyze::libraries {
 namespace {
 
@@ -10,17 +13,28 @@ constexpr size_t path_nibbles = 24;
 constexpr uint32_t overflow_code = 11;    // the path grew too long, and the next number is merely unique
 constexpr uint32_t first_long_code = 12;  // 12 to 15: a number of 1 to 4 bytes follows
 
-uint32_t path_checksum(const Guid& id) {
-  ByteReader reader(id.bytes);
-  uint32_t sum = 0x599D99AD;
-  for (int word = 0; word < 3; ++word) sum += reader.u32();
-  return sum;
+// An id as its three words of path, and its checksum.
+using IdWords = std::array<uint32_t, 4>;
+
+uint32_t path_checksum(const IdWords& words) {
+  return 0x599D99AD + words[0] + words[1] + words[2];
 }
 
 // What was mixed into the checksum: the process id, or 0 by old runtimes.
 uint32_t checksum_salt(const Guid& id) {
-  return path_checksum(id) ^ ByteReader(Bytes(id.bytes).last(4)).u32();
+  const auto words = std::bit_cast<IdWords>(id);
+  return path_checksum(words) ^ words[3];
 }
+
+// For each length of a path in half bytes, the bits that it takes.
+constexpr auto path_masks = [] {
+  std::array<IdWords, path_nibbles + 1> masks{};
+  for (size_t nibble = 0; nibble < path_nibbles; ++nibble) {
+    masks[nibble + 1] = masks[nibble];
+    masks[nibble + 1][nibble / 8] |= 0xFU << (4 * (nibble % 8 ^ 1));
+  }
+  return masks;
+}();
 
 class ActivityPath {
  public:
@@ -76,18 +90,16 @@ std::string activity_text(const Guid& id, ProcessId process) {
   return text.size() > 1 ? text : id.text();
 }
 
-std::optional<Guid> parent_activity(const Guid& id, ProcessId process) {
+[[gnu::flatten]] std::optional<Guid> parent_activity(const Guid& id, ProcessId process) {
   size_t end = 0;
   ActivityPath path(id, process);
   while (const auto step = path.next()) end = step->first_nibble;
   if (end == 0) return std::nullopt;
 
-  Guid parent = id;
-  for (size_t nibble = end; nibble < path_nibbles; ++nibble)
-    parent.bytes[nibble / 2] &= nibble % 2 == 0 ? uint8_t{0x0F} : uint8_t{0xF0};
-  const uint32_t checksum = path_checksum(parent) ^ checksum_salt(id);
-  for (size_t i = 0; i < 4; ++i) parent.bytes[12 + i] = static_cast<uint8_t>(checksum >> (8 * i));
-  return parent;
+  auto parent = std::bit_cast<IdWords>(id);
+  for (size_t word = 0; word < parent.size(); ++word) parent[word] &= path_masks[end][word];
+  parent[3] = path_checksum(parent) ^ checksum_salt(id);
+  return std::bit_cast<Guid>(parent);
 }
 
 }  // namespace pvanalyze::libraries

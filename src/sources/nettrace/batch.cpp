@@ -1,9 +1,9 @@
 #include "batch.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "record_cursor.h"
-#include <utility>
 
 namespace pvanalyze::nettrace {
 namespace {
@@ -67,27 +67,33 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
          clock.to_ms(found.last) <= clock.to_ms(declared->last) + slack_ms;
 }
 
-// These two take the header by value, so that the loop below can keep its own in registers.
-[[gnu::noinline]] void start_run(Batch& batch, uint64_t capture_thread, uint32_t sequence) {
-  batch.runs.push_back({capture_thread, sequence, sequence, batch.records.size()});
+// The next two are not inlined, and take values, so that the loop below keeps its state in registers.
+[[gnu::noinline]] CaptureRun& start_run(Batch& batch, uint64_t capture_thread, uint32_t sequence) {
+  return batch.runs.emplace_back(CaptureRun{capture_thread, sequence, sequence, batch.records.size()});
 }
 
-[[gnu::noinline]] void add_record(Batch& batch, const Route& route, RecordHeader header, Bytes payload) {
-  const EventContext* context = &no_context;
-  if (route.with_context) {
-    constexpr uint32_t unknown_processor = 0xFFFFFFFF;
-    context = &batch.contexts.emplace_back(EventContext{Guid::from(header.activity), Guid::from(header.related_activity),
-         header.processor == unknown_processor ? std::nullopt : std::optional(header.processor)});
-  }
-  batch.records.push_back({.event = {.type = route.type,
-                                     .ticks = header.ticks,
-                                     .time_ms = batch.settings->clock.to_ms(header.ticks),
-                                     .thread = static_cast<ThreadId>(header.thread),
-                                     .payload = payload,
-                                     .context = context},
-                           .stack = route.delivery == Delivery::with_stack ? header.stack : 0,
-                           .labels = header.labels,
-                           .sorted = header.is_sorted()});
+[[gnu::noinline]] uint32_t add_context(Batch& batch, Bytes activity, Bytes related_activity,
+                                       uint32_t processor) {
+  EventContext& context = batch.contexts.emplace_back();
+  context.activity = Guid::from(activity);
+  context.related_activity = Guid::from(related_activity);
+  constexpr uint32_t unknown_processor = 0xFFFFFFFF;
+  if (processor != unknown_processor) context.processor = processor;
+  return static_cast<uint32_t>(batch.contexts.size());
+}
+
+void add_record(Batch& batch, const Route& route, const RecordHeader& header, Bytes payload) {
+  Record& record = batch.records.emplace_back();
+  record.event.type = route.type;
+  record.event.ticks = header.ticks;
+  record.event.time_ms = batch.settings->clock.to_ms(header.ticks);
+  record.event.thread = static_cast<ThreadId>(header.thread);
+  record.event.payload = payload;
+  record.stack = route.delivery == Delivery::with_stack ? header.stack : 0;
+  record.labels = header.labels;
+  record.sorted = header.is_sorted();
+  if (route.with_context)
+    record.context = add_context(batch, header.activity, header.related_activity, header.processor);
 }
 
 [[gnu::noinline, gnu::flatten]] bool decode_events(Batch& batch, DecodedBlock& decoded, CountGroups& groups) {
@@ -101,10 +107,10 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
   while (cursor.next()) {
     if (run == nullptr || header.is_renumbered() || header.is_sorted()) [[unlikely]] {
       if (header.is_sorted()) decoded.sorted_ticks = header.ticks;
-      if (run == nullptr || header.capture_thread != run->thread || header.sequence != run->last_sequence + 1) {
-      groups.close_all();
-      start_run(batch, header.capture_thread, header.sequence);
-      run = &batch.runs.back();
+      if (run == nullptr || header.capture_thread != run->thread ||
+          header.sequence != run->last_sequence + 1) {
+        groups.close_all();
+        run = &start_run(batch, header.capture_thread, header.sequence);
       }
     }
     run->last_sequence = header.sequence;
@@ -113,7 +119,9 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
 
     const Route& route = routes.find(header.metadata_id);
     if (route.delivery == Delivery::none) [[likely]] {
-      if (route.type == nullptr) [[unlikely]] {++decoded.undefined_events;}
+      if (route.type == nullptr) [[unlikely]] {
+        ++decoded.undefined_events;
+      }
     } else if (route.delivery != Delivery::counted ||
                !groups.join(route, header.ticks, header.thread & process_mask)) [[unlikely]] {
       add_record(batch, route, header, cursor.payload());
@@ -125,6 +133,14 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
 }
 
 }  // namespace
+
+void Batch::clear() {
+  routes.reset();
+  blocks.clear();
+  runs.clear();
+  records.clear();
+  contexts.clear();
+}
 
 void Batch::run() {
   CountGroups groups(settings->count_borders, routes->size(), records);

@@ -2,7 +2,6 @@
 // can do it. It keeps the events that someone wants, and of the others only their numbering.
 #pragma once
 
-#include <deque>
 #include <memory>
 #include <vector>
 
@@ -17,6 +16,7 @@ struct Record {
   Event event;  // in version 6, its thread is as yet an index
   uint32_t stack = 0;
   uint32_t labels = 0;
+  uint32_t context = 0;     // its place among the batch's contexts, from 1; 0 if nobody wants it
   uint32_t precedence = 0;  // among equal times: 0 for a sorted record, else 1 + the capture thread's rank
   bool sorted = false;
 };
@@ -52,9 +52,12 @@ struct Batch {
   std::vector<DecodedBlock> blocks;
   std::vector<CaptureRun> runs;
   std::vector<Record> records;
-  std::deque<EventContext> contexts;  // of the records whose context is wanted
+  std::vector<EventContext> contexts;
 
   void run();
+
+  // Keeps the room in its lists, for another use.
+  void clear();
 };
 
 }  // namespace pvanalyze::nettrace

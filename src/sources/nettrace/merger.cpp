@@ -99,6 +99,7 @@ void Merger::resolve(Batch& batch, Record& record, uint32_t capture_rank) {
   Event& event = record.event;
   record.precedence = record.sorted ? 0 : capture_rank + 1;
   if (record.stack != 0) event.stack = stacks_.resolve(record.stack);
+  if (record.context != 0) event.context = &batch.contexts[record.context - 1];
   if (!is_v6_) {
     event.process = process_;
     return;
@@ -109,10 +110,10 @@ void Merger::resolve(Batch& batch, Record& record, uint32_t capture_rank) {
   const Labels* const labels = labels_.find(record.labels);
   if (labels == nullptr) return;
   if (labels->version) event.type = &types_.with_version(*event.type, *labels->version);
-  if (event.context != &no_context) {
-    event.context = &batch.contexts.emplace_back(
-        EventContext{labels->activity, labels->related_activity, event.context->processor});
-  }
+  if (record.context == 0) return;
+  EventContext& context = batch.contexts[record.context - 1];
+  context.activity = labels->activity;
+  context.related_activity = labels->related_activity;
 }
 
 bool Merger::read_sequence_point(Bytes block) {

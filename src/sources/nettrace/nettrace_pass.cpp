@@ -43,7 +43,7 @@ class BatchMaker {
 
   // Null at the end of the trace, and if no block comes before the deadline.
   std::shared_ptr<Batch> next(input::Deadline deadline) {
-    auto batch = std::make_shared<Batch>();
+    std::shared_ptr<Batch> batch = empty_batch();
     bool forget = false;
     while (!forget && offset_ < batch_start_ + batch_bytes && scanner_.next_arrives(deadline)) {
       const std::optional<Block> block = scanner_.next();
@@ -64,6 +64,17 @@ class BatchMaker {
   bool has_ended() const { return ended_; }
 
  private:
+  // A batch that nobody holds any more is used again: fresh memory costs more than filling it does.
+  std::shared_ptr<Batch> empty_batch() {
+    if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
+    Batch* const batch = spare_.back().release();
+    spare_.pop_back();
+    return {batch, [this](Batch* done) {
+              done->clear();
+              spare_.emplace_back(done);
+            }};
+  }
+
   DecodedBlock prepare(const Block& block) {
     DecodedBlock decoded{block};
     if (block.kind == BlockKind::metadata && !types_.add_block(block.content)) {
@@ -84,6 +95,7 @@ class BatchMaker {
   TypeTable& types_;
   Window window_;
   DecodeSettings settings_;
+  std::vector<std::unique_ptr<Batch>> spare_;
   uint64_t batch_start_ = 0;
   uint64_t offset_ = 0;
   bool ended_ = false;
@@ -167,7 +179,7 @@ class NettracePass {
   const ReadOptions& options_;
   BlockScanner scanner_;
   TypeTable types_;
-  BatchMaker maker_;
+  BatchMaker maker_;  // outlives those that hold its batches
   Merger merger_;
   OrderedPool<Batch> pool_;
   std::optional<input::Deadline> give_up_at_;

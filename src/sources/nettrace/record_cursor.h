@@ -14,16 +14,16 @@ struct TickRange {
 };
 
 // Which members a compressed header has.
-  enum RecordFlag : uint8_t {
-    has_metadata_id = 0x01,
-    has_sequence = 0x02,
-    has_thread = 0x04,
-    has_stack = 0x08,
-    has_activity = 0x10,  // a label list in version 6
-    has_related_activity = 0x20,
-    marks_sorted = 0x40,
-    has_payload_size = 0x80,
-  };
+enum RecordFlag : uint8_t {
+  has_metadata_id = 0x01,
+  has_sequence = 0x02,
+  has_thread = 0x04,
+  has_stack = 0x08,
+  has_activity = 0x10,  // a label list in version 6
+  has_related_activity = 0x20,
+  marks_sorted = 0x40,
+  has_payload_size = 0x80,
+};
 
 // A compressed header says only what changed, so every member carries over from record to record.
 struct RecordHeader {
@@ -80,7 +80,6 @@ class RecordCursor {
   Bytes payload() const { return payload_; }
 
  private:
-
   static constexpr size_t guid_size = 16;
 
   uint32_t varuint32() { return static_cast<uint32_t>(reader_.varuint()); }
@@ -92,12 +91,12 @@ class RecordCursor {
     }
     header_.flags = flags;
     if ((flags & (has_sequence | has_thread)) != 0) [[unlikely]] {
-    if ((flags & has_sequence) != 0) {
-      header_.sequence += varuint32();
-      header_.capture_thread = reader_.varuint();
-      header_.processor = varuint32();
-    }
-    if ((flags & has_thread) != 0) header_.thread = reader_.varuint();
+      if ((flags & has_sequence) != 0) {
+        header_.sequence += varuint32();
+        header_.capture_thread = reader_.varuint();
+        header_.processor = varuint32();
+      }
+      if ((flags & has_thread) != 0) header_.thread = reader_.varuint();
     }
     ++header_.sequence;
     if ((flags & has_stack) != 0) [[likely]] {
@@ -106,14 +105,14 @@ class RecordCursor {
     // The delta wraps: time steps back when the capture thread changes.
     header_.ticks = static_cast<Ticks>(static_cast<uint64_t>(header_.ticks) + reader_.wide_varuint());
     if ((flags & (has_activity | has_related_activity)) != 0) [[unlikely]] {
-    if ((flags & has_activity) != 0) {
-      if (is_v6_) [[unlikely]] {
-        header_.labels = varuint32();
-      } else {
-        header_.activity = reader_.bytes(guid_size);
+      if ((flags & has_activity) != 0) {
+        if (is_v6_) [[unlikely]] {
+          header_.labels = varuint32();
+        } else {
+          header_.activity = reader_.bytes(guid_size);
+        }
       }
-    }
-    if ((flags & has_related_activity) != 0 && !is_v6_) header_.related_activity = reader_.bytes(guid_size);
+      if ((flags & has_related_activity) != 0 && !is_v6_) header_.related_activity = reader_.bytes(guid_size);
     }
     if ((flags & has_payload_size) != 0) [[likely]] {
       header_.payload_size = varuint32();

@@ -75,12 +75,14 @@ bool RegionStacks::read_block(Bytes block) {
   ByteReader reader(block);
   const uint32_t first_id = reader.u32();
   const size_t count = reader.backed_count(reader.u32(), 4);
-  ByteReader check = reader;
-  for (size_t i = 0; i < count; ++i) {
-    if (check.bytes(check.u32()).size() % pointer_size_ != 0) return false;
+  block_stacks_.resize(count);
+  size_t all_sizes = 0;
+  for (Bytes& addresses : block_stacks_) {
+    addresses = reader.bytes(reader.u32());
+    all_sizes |= addresses.size();
   }
-  if (!check.ok() || !check.empty()) return false;
-  for (uint32_t i = 0; i < count; ++i) stacks_.set(first_id + i, {reader.bytes(reader.u32()), std::nullopt});
+  if (!reader.ok() || !reader.empty() || all_sizes % pointer_size_ != 0) return false;
+  for (uint32_t i = 0; i < count; ++i) stacks_.set(first_id + i, {block_stacks_[i], std::nullopt});
   return true;
 }
 

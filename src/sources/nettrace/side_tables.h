@@ -34,9 +34,10 @@ class RegionStacks {
   bool read_block(Bytes block);
 
   StackTable& table_;
-  uint8_t pointer_size_;
+  uint8_t pointer_size_;  // 4 or 8
   std::vector<std::vector<uint8_t>> copies_;
   std::vector<Bytes> unread_;
+  std::vector<Bytes> block_stacks_;  // of the block that is being read
   IdTable<Entry> stacks_;
   uint64_t damaged_blocks_ = 0;
 };

@@ -27,7 +27,7 @@ class CpuSamples : Analyzer {
 
   // These are for after the pass, and cover the window.
   const std::vector<SampleGroup>& groups();
-  std::vector<OriginWeight> weights(ThreadStates states);
+  Profile profile(ThreadStates states);
   Weight total(ThreadStates states);
   // Nothing if the process has no samples at all.
   std::optional<double> running_ms(ProcessId process);
@@ -59,6 +59,7 @@ class CpuSamples : Analyzer {
   KernelReadings readings_;
   CpuCounter counter_;
   KernelSamples kernel_;
+  PlaceNumbers place_numbers_;
   std::optional<std::deque<SampledTime>> sampled_;
   std::optional<std::vector<SampleGroup>> groups_;
   HashMap<ProcessId, double> running_ms_;

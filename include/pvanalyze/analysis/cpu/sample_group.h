@@ -30,6 +30,8 @@ enum class SampleState : uint8_t {
   stuck,  // counted as running, but it stayed put outside managed code for a while and may have been blocked
 };
 
+inline constexpr size_t sample_state_count = 4;
+
 inline bool is_running(SampleState state) {
   return state == SampleState::running || state == SampleState::stuck;
 }

@@ -102,9 +102,6 @@ class SampleLog : Analyzer {
   // After the pass. It has only the processes with samples.
   OrderedMap<ProcessId, SampledProcess>& processes() { return processes_; }
 
-  // Sites differ by more than their addresses, so only this tells that a thread has not moved.
-  StackId stack_of(SiteId site) const { return stacks_[index_of(site)]; }
-
  private:
   // Adds up the time between the runtime's events for stopping and restarting all threads.
   struct Stopwatch {
@@ -137,7 +134,6 @@ class SampleLog : Analyzer {
   OrderedMap<ProcessId, SampledProcess> processes_;
   HashMap<ProcessId, Stopwatch> stopwatches_;
   HashMap<ThreadKey, ThreadProgress> threads_;
-  std::vector<StackId> stacks_;  // by site
 };
 
 }  // namespace pvanalyze

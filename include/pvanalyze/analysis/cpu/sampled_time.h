@@ -13,7 +13,6 @@ namespace pvanalyze {
 // All that the trace has about the CPU time of a process. It must outlive the SampledTime.
 struct CpuEvidence {
   ProcessId process{};
-  const SampleLog& log;
   const SampledProcess& samples;
   const ProcessReadings* readings = nullptr;
   std::vector<CpuInterval> counter;
@@ -22,7 +21,8 @@ struct CpuEvidence {
 
 class SampledTime {
  public:
-  SampledTime(CpuEvidence evidence, CallSites& sites, WaitSigns& signs, Buckets buckets);
+  SampledTime(CpuEvidence evidence, CallSites& sites, WaitSigns& signs, PlaceNumbers& place_numbers,
+              Buckets buckets);
   SampledTime(const SampledTime&) = delete;
   SampledTime& operator=(const SampledTime&) = delete;
 

@@ -14,19 +14,30 @@
 
 namespace pvanalyze {
 
+// By site, its place among those of its process. A site is of one process, so all can share the list.
+using PlaceNumbers = std::vector<uint32_t>;
+
 class WaitingPlaces {
  public:
   // Finds the places that wait by their names, or for a lock.
-  WaitingPlaces(const SampledProcess& process, CallSites& sites, WaitSigns& signs);
+  WaitingPlaces(const SampledProcess& process, CallSites& sites, WaitSigns& signs, PlaceNumbers& numbers);
 
   // For a trace with the kernel's readings: adds the places at which they show that threads slept.
   void find_sleeps(const ProcessReadings& readings);
 
   // For one without: parks the places at which threads stayed for long, outside managed code.
-  void park_long_stays(const SampleLog& log);
+  void park_long_stays(const CallSites& sites);
   void unpark();
 
-  SampleState state_of(const SampleRun& run) const;
+  SampleState state_of(const SampleRun& run) const {
+    const Place& place = place_of(run.site);
+    const bool is_external = !run.traits.is_managed;
+    if (place.waits) return SampleState::waiting;
+    if (place.is_parked) return SampleState::parked;
+    if (place.sign == WaitSign::nameless && is_external && run.traits.is_still) return still_and_nameless_;
+    return is_external && run.traits.is_stuck && place.may_wait() ? SampleState::stuck : SampleState::running;
+  }
+
   bool is_at_poll(SiteId site) const { return place_of(site).sign == WaitSign::polls; }
 
  private:
@@ -48,7 +59,7 @@ class WaitingPlaces {
     uint64_t seen_runnable = 0;
   };
 
-  uint32_t index_at(SiteId site) const { return indexes_.at(site); }
+  uint32_t index_at(SiteId site) const { return numbers_[index_of(site)]; }
   const Place& place_of(SiteId site) const { return places_[index_at(site)]; }
   void count_idle(const SampledThread& thread, const std::vector<ThreadUse>& changes,
                   const ProcessReadings& readings, std::vector<Evidence>& evidence) const;
@@ -58,7 +69,7 @@ class WaitingPlaces {
   const SampledProcess& process_;
   std::vector<Place> places_;
   SampleState still_and_nameless_ = SampleState::waiting;  // without names, a short stay has to do
-  HashMap<SiteId, uint32_t> indexes_;                      // into `places_`
+  const PlaceNumbers& numbers_;
 };
 
 }  // namespace pvanalyze

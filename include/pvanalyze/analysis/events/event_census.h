@@ -1,6 +1,7 @@
 // Counts the visible events by name, by process and over time, without looking at each one.
 #pragma once
 
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -58,16 +59,31 @@ class EventCensus : Analyzer {
   double first_ms() const { return first_ms_; }
 
  private:
+  // An event type. Its payload may decide among several descriptions.
+  struct Kind {
+    clr::Describer describer;
+    std::vector<std::optional<size_t>> slots;  // by description; nothing for one that is not wanted
+    std::vector<bool> was_seen;
+    std::optional<size_t> only_slot;  // after its first event, unless the payload decides
+  };
+
   std::optional<Dispatcher::Subscription> subscription_for(const EventType& type);
-  void add(const Event& event, size_t slot);
+  void look_and_add(const Event& event, Kind& kind);
+
+  void add(const Event& event, size_t slot) {
+    total_ += event.count;
+    names_.add(slot, event.count);
+    by_bucket_[buckets_.of(event.time_ms)] += event.count;
+  }
 
   NameTest wanted_;
   Scope scope_;
+  std::deque<Kind> kinds_;
   NameTally names_;
   Buckets buckets_;
   std::vector<uint64_t> by_bucket_{0};
   Interner<ProcessId> processes_;
-  std::optional<ProcessId> last_process_;
+  ProcessId last_process_ = no_process;
   std::vector<std::pair<const EventType*, clr::Description>> seen_;
   uint64_t total_ = 0;
   double first_ms_ = 0;

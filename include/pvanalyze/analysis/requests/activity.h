@@ -40,7 +40,9 @@ struct ChildTotals {
 };
 
 // Adds to the entry of that name. It keeps only the first 32 names.
-void add_child(std::vector<ChildTotals>& children, const ChildTotals& child);
+void add_child(std::vector<ChildTotals>& children, std::string_view name, ActivityKind kind, uint64_t count,
+               double total_ms);
+void add_children(std::vector<ChildTotals>& children, const std::vector<ChildTotals>& others);
 
 // A time in which a thread worked for an activity.
 struct ThreadVisit {
@@ -76,6 +78,10 @@ struct Activity {
   // These two only if they were asked for.
   std::vector<ThreadVisit> visits;
   std::vector<Guid> descendants;
+
+  // Makes it a new one that begins with the event, and keeps the room in its strings and lists. `use` is left
+  // to the TimeSplitter, which alone fills it.
+  void restart(ActivityKind new_kind, const Event& event);
 
   bool has_failed() const { return threw || status >= 500; }
   bool is_named_like(std::string_view text) const;

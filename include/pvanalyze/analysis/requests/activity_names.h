@@ -14,7 +14,9 @@ namespace pvanalyze {
 void name_request(Activity& request, std::string_view method, const std::optional<std::string>& route_values,
                   const std::optional<std::string>& logged_route);
 
-Activity outgoing_call(const libraries::HttpCallStart& call);
+// These two fill in an activity that has no path or name yet.
+void set_path(Activity& activity, const libraries::Text& path_and_query);
+void describe_call(Activity& activity, const libraries::HttpCallStart& call);
 
 // The Start or the Stop of an activity that is neither a request nor a call.
 struct PairedEvent {

@@ -52,9 +52,12 @@ class ActivityTracker : Analyzer {
   void stop_kestrel_request(const Event& event, const libraries::KestrelRequestStop& request);
   void add_outcome(const Event& event, const libraries::RequestOutcome& outcome);
 
-  void start(const Event& event, const ActivityKey& key, Activity activity, std::string method = {},
-             bool is_listed = true);
-  void stop(OpenActivity& opened, double time_ms);
+  // Null if it cannot be opened. The caller gives it its name.
+  OpenActivity* start(const Event& event, const ActivityKey& key, ActivityKind kind, bool is_listed = true);
+  void start_request(const Event& event, const ActivityKey& key, const libraries::Text& method,
+                     const libraries::Text& path, bool is_listed = true);
+  void stop(OpenActivityPtr opened, double time_ms);
+  void report(OpenActivity& opened, double time_ms);
   void report_unpaired(Activity& activity);
   OpenActivity* enclosing(const Event& event, ActivityKind kind) const;
 

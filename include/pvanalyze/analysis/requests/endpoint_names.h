@@ -7,8 +7,11 @@
 
 namespace pvanalyze {
 
-// Without its query and fragment, which may hold secrets, and of a bounded length.
-std::string plain_path(std::string_view path_and_query);
+// Without its query and fragment, which may hold secrets, and of a bounded length. The view points into the
+// argument, or is "/".
+std::string_view plain_path(std::string_view path_and_query);
+
+std::string_view without_last_slash(std::string_view path);
 
 // Puts the names of route values, given as "[id, 7],[tab, notes]", where their values stand in the path.
 std::string route_from_values(std::string_view path, std::string_view route_values);
@@ -17,7 +20,7 @@ std::string route_from_values(std::string_view path, std::string_view route_valu
 std::optional<std::string> route_from_log(std::string_view message);
 
 // Takes the segments that are numbers, GUIDs or long hexadecimal strings for an {id}.
-std::string guess_route(std::string_view path);
+void append_guessed_route(std::string& out, std::string_view path);
 
 // Whether the two are equal, but for case and for the segments that are parameters in `route`.
 bool fits_route(std::string_view name, std::string_view route);

@@ -1,6 +1,7 @@
 // The activities that are under way, and which lies within which.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +35,7 @@ struct OpenActivity {
   std::shared_ptr<OpenActivity> parent;
   size_t depth = 0;
   uint64_t serial = 0;
+  uint32_t key_name = 0;  // of the ActivityKey by which it was opened
   ActivityClock clock;
 
   // Of a request.
@@ -58,28 +60,36 @@ struct ActivityKey {
   uint32_t name = 0;  // tells apart the pairs of events that share an id
 
   bool operator==(const ActivityKey&) const = default;
-  size_t hash() const { return hash_of(process, id.hash(), name); }
+  size_t hash() const { return hash_of(id.halves()[0] + index_of(process), id.halves()[1] + name); }
 };
 
 class OpenActivities {
  public:
-  // Null if such an activity is open already.
-  OpenActivityPtr open(const ActivityKey& key, const EventContext& context);
+  // Null if such an activity is open already. Else it has the event's time and ids, and no name yet.
+  OpenActivityPtr open(const ActivityKey& key, ActivityKind kind, const Event& event);
 
   // Null if it was not open.
   OpenActivityPtr remove(const ActivityKey& key);
 
-  // The activity of that id or, if that is not open, its nearest ancestor that is. It may be null.
-  OpenActivityPtr nearest(ProcessId process, Guid id) const;
+  // Takes back one that has been reported. It is used again if nobody else holds it by then, since making
+  // one costs as much as all else that is done for a request.
+  void recycle(OpenActivityPtr ended) { ended_.push_back(std::move(ended)); }
+
+  // The activity of that id or, if that is not open, its nearest ancestor that is. It may be null. The
+  // reference holds until one is opened or removed.
+  const OpenActivityPtr& nearest(ProcessId process, Guid id) const;
 
   // The latest started first, so children come before their parents.
   std::vector<OpenActivityPtr> remove_all();
 
-  size_t size() const { return by_key_.size(); }
+  size_t size() const { return by_id_.size() + sharing_ids_.size(); }
 
  private:
-  HashMap<ActivityKey, OpenActivityPtr> by_key_;
-  HashMap<ActivityKey, OpenActivityPtr> by_id_;  // with the name 0
+  OpenActivityPtr new_activity();
+
+  HashMap<ActivityKey, OpenActivityPtr> by_id_;        // with the name 0
+  HashMap<ActivityKey, OpenActivityPtr> sharing_ids_;  // the rare ones whose id was taken when they began
+  std::deque<OpenActivityPtr> ended_;
   uint64_t opened_ = 0;
 };
 

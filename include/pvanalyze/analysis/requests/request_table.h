@@ -80,13 +80,15 @@ class RequestTable {
 
  private:
   ActivityRow& row_for(const Activity& activity);
+  ActivityRow& find_or_add_row(const Activity& activity);
   void add_as_caller(const Activity& request);
   void keep_if_slow(Activity& activity);
 
   RequestQuery query_;
   // By kind, and by the name in lower case, as routes ignore case.
   std::array<OrderedMap<std::string, ActivityRow>, 3> rows_;
-  HashMap<std::string, std::vector<ChildTotals>> callers_;  // by the name of the call or activity
+  std::array<HashMap<std::string, ActivityRow*>, 3> rows_by_spelling_;  // spares most names the lower case
+  HashMap<std::string, std::vector<ChildTotals>> callers_;              // by the name of the call or activity
   std::array<size_t, 3> endpoints_by_naming_{};
   std::vector<Activity> slow_requests_;  // heaps, with the fastest on top
   std::vector<Activity> slow_others_;

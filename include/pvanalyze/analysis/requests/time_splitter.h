@@ -56,12 +56,12 @@ class TimeSplitter : Analyzer {
   void follow_allocations(Dispatcher& events);
 
   void advance(OpenActivity& opened, double time_ms);
-  void move_thread(const Event& event, OpenActivityPtr to);
+  void move_thread(const Event& event, const OpenActivityPtr& to);
   void release(OpenActivity& opened, const ActivityClock::Worker& worker, double time_ms) const;
   void end_lock_wait(const Event& event);
   void add_sample(const Event& event, CallSites& sites);
   void count_in_ancestors(OpenActivity& opened, double time_ms, bool starts);
-  OpenActivityPtr activity_of(const Event& event) const;
+  const OpenActivityPtr& activity_of(const Event& event) const;
 
   const OpenActivities& open_;
   bool keeps_visits_;

@@ -36,11 +36,15 @@ class CallSites : Analyzer {
   void select(std::function<bool(const Event&)> test) { selections_.push_back(std::move(test)); }
 
   bool is_selected(SiteId site) const {
-    return selections_.empty() || (index_of(site) < sites_.size() && sites_[site].is_selected);
+    return selections_.empty() || (index_of(site) < sites_.size() &&
+                                   circumstances_[sites_[index_of(site)].circumstances].is_selected);
   }
 
   // During the pass.
   Origin origin_of(const Event& event);
+
+  // Sites differ by more than their addresses, so only this tells that a thread has not moved.
+  StackId stack_of(SiteId site) const { return sites_[index_of(site)].stack; }
 
   // After it, as StackReader gives them: innermost first, and good until the next call.
   const std::vector<Location>& locations(SiteId site);
@@ -54,27 +58,44 @@ class CallSites : Analyzer {
   const ThreadNames& thread_names() const { return thread_names_; }
 
  private:
-  struct Site {
+  // All that bears on the meaning of a stack, besides its addresses.
+  struct Circumstances {
     ProcessId process;
-    StackId stack;
     uint32_t epoch;
     bool is_of_runtime_event;
     bool is_selected;
 
-    bool operator==(const Site&) const = default;
-    size_t hash() const { return hash_of(process, stack, epoch, is_of_runtime_event, is_selected); }
+    bool operator==(const Circumstances&) const = default;
+    size_t hash() const { return hash_of(process, epoch, is_of_runtime_event, is_selected); }
   };
+
+  struct Site {
+    StackId stack;
+    uint32_t circumstances;
+    double first_time_ms;
+  };
+
+  // Where a stack came from last, which is nearly always where it comes from next.
+  struct Latest {
+    uint32_t circumstances = UINT32_MAX;
+    SiteId site{};
+
+    bool is_set() const { return circumstances != UINT32_MAX; }
+  };
+
+  Circumstances circumstances_of(const Event& event);
+  void change_site(Latest& latest, const Circumstances& now, const Event& event);
 
   const StackTable& stacks_;
   CodeMap code_;
   StackReader reader_;
   ThreadNames thread_names_;
   std::vector<std::function<bool(const Event&)>> selections_;
-  Interner<Site, SiteId> sites_;
-  Interner<FunctionId> labels_;  // their sites are numbered on from the others
-  std::deque<double> first_times_ms_;
-  // By stack: where it came from last, which is nearly always where it comes from next.
-  std::vector<SiteId> latest_;
+  Interner<Circumstances> circumstances_;
+  std::deque<Site> sites_;
+  Interner<FunctionId> labels_;        // their sites are numbered on from the others
+  std::vector<Latest> latest_;         // by stack
+  HashMap<uint64_t, SiteId> earlier_;  // its other sites in this epoch, by stack and circumstances
   std::vector<std::optional<bool>> runtime_events_;  // by event type
   std::vector<Location> locations_;
   std::vector<FunctionId> methods_;

@@ -75,7 +75,9 @@ class ProfileBuilder {
   ProfileOptions options_;
   Profile profile_;
   std::vector<std::optional<Treatment>> treatments_;  // by function
-  OrderedMap<Origin, std::optional<PathId>> paths_;
+  // The answers of `path_of`: by site, or with `by_thread` by origin.
+  std::vector<PathId> site_paths_;
+  HashMap<Origin, PathId> thread_paths_;
   HashMap<FrameId, ThreadId> thread_frames_;
 
   std::vector<FrameId> path_;

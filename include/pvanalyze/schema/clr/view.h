@@ -30,6 +30,7 @@ struct Text {
 
   bool empty() const { return bytes.empty(); }
   std::string str() const { return is_utf16 ? from_utf16(bytes) : from_utf8(bytes); }
+  void append_to(std::string& out) const { is_utf16 ? append_utf16(out, bytes) : append_utf8(out, bytes); }
   bool equals(std::string_view ascii) const;
 };
 
@@ -119,6 +120,8 @@ class StructReader {
     } else if constexpr (std::is_same_v<Member, Rows>) {
       member = {&splitter_.field(index).members.front().members, splitter_.bytes(index)};
     } else if constexpr (std::is_floating_point_v<Member>) {
+      member = ByteReader(splitter_.bytes(index)).template read<Member>();
+    } else if (splitter_.field(index).width == sizeof(Member) && !std::is_same_v<Member, bool>) {
       member = ByteReader(splitter_.bytes(index)).template read<Member>();
     } else {
       member = static_cast<Member>(splitter_.integer(index));
