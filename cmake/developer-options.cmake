@@ -15,6 +15,13 @@ endif()
 # A fused multiply-add rounds differently, and results must be the same on every processor.
 add_compile_options(-ffp-contract=off)
 
+# Lets x64 fetch memory for writing (base/prefetch.h). The few processors that predate it ignore the instruction.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag("-Werror -mprfchw" PVANALYZE_HAS_PREFETCHW)
+if(PVANALYZE_HAS_PREFETCHW)
+  add_compile_options(-mprfchw)
+endif()
+
 if(PVANALYZE_SANITIZE)
   add_compile_options(-fsanitize=${PVANALYZE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

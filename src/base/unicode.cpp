@@ -1,5 +1,6 @@
 #include "pvanalyze/base/unicode.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <functional>
@@ -26,9 +27,17 @@ size_t units_of(char byte) {
 // A trace holds megabytes of names, so it works in blocks that compilers turn into vector instructions.
 bool narrow_ascii(Bytes units, std::span<char> letters) {
   constexpr size_t block_size = 8;
+  if (letters.size() < block_size) {
+    unsigned all_bits = 0;
+    for (size_t at = 0; at < letters.size(); ++at) {
+      all_bits |= units[2 * at] | unsigned{units[2 * at + 1]} << 8;
+      letters[at] = static_cast<char>(units[2 * at]);
+    }
+    return all_bits < 0x80;
+  }
   std::array<uint16_t, block_size> seen{};
-  size_t at = 0;
-  for (; at + block_size <= letters.size(); at += block_size) {
+  for (size_t next = 0; next < letters.size(); next += block_size) {
+    const size_t at = std::min(next, letters.size() - block_size);  // The last block overlaps the one before.
     std::array<uint16_t, block_size> wide{};
     std::array<char, block_size> narrow{};
     std::memcpy(wide.data(), &units[2 * at], sizeof wide);
@@ -38,12 +47,7 @@ bool narrow_ascii(Bytes units, std::span<char> letters) {
     }
     std::memcpy(&letters[at], narrow.data(), sizeof narrow);
   }
-  unsigned all_bits = std::accumulate(seen.begin(), seen.end(), 0U, std::bit_or());
-  for (; at < letters.size(); ++at) {
-    all_bits |= units[2 * at] | unsigned{units[2 * at + 1]} << 8;
-    letters[at] = static_cast<char>(units[2 * at]);
-  }
-  return all_bits < 0x80;
+  return std::accumulate(seen.begin(), seen.end(), 0U, std::bit_or()) < 0x80;
 }
 
 }  // namespace

@@ -29,6 +29,7 @@ CodeMap::CodeMap(Dispatcher& events)
       runtimes_(events),
       native_(events, modules_),
       compiled_(1) {
+  names_.intern({});
   functions_.intern(Function{ModuleId::unknown, FrameName::of_unnamed("?")});
   label(truncated_frame);
   events.on<clr::MethodLoaded>(
@@ -36,37 +37,50 @@ CodeMap::CodeMap(Dispatcher& events)
         if (!method.code.flags.is_jitted()) return;
         Space& space = spaces_[event.process];
         end_loaded(space, method.code, event.time_ms);
-        space.loaded[method.code.start] = add(event.process, method.code);
+        space.loaded[method.code.start] = add(space, event.process, method.code);
       },
       whole_trace);
   events.on<clr::MethodUnloaded>(
       [this](const Event& event, const clr::MethodUnloaded& method) {
         Space& space = spaces_[event.process];
         end_loaded(space, method.code, event.time_ms);
-        add(event.process, method.code, event.time_ms);
+        add(space, event.process, method.code, event.time_ms);
         ++epoch_;
       },
       whole_trace);
   events.on<clr::MethodListed>(
       [this](const Event& event, const clr::MethodListed& method) {
         Space& space = spaces_[event.process];
-        add(event.process, method.code);
+        add(space, event.process, method.code);
         space.has_rundown = true;
       },
       whole_trace);
 }
 
 // Returns the code's place in `space.managed`.
-size_t CodeMap::add(ProcessId process, const clr::MethodCode& code, double until_ms) {
-  Space& space = spaces_[process];
+size_t CodeMap::add(Space& space, ProcessId process, const clr::MethodCode& code, double until_ms) {
+  const auto append = [this](const clr::Text& part) {
+    const size_t before = name_buffer_.size();
+    part.append_to(name_buffer_);
+    return static_cast<uint32_t>(name_buffer_.size() - before);
+  };
+  name_buffer_.clear();
+  const uint32_t type_size = append(code.name.type);
+  const uint32_t method_size = append(code.name.name);
+  append(code.name.signature);
+
   space.has_methods = true;
   const auto id = static_cast<BodyId>(compiled_.size());
-  compiled_.push_back({{code.start, code.size, code.flags.is_jitted(), code.method_id,
-                        code.code_version.value_or(0), process},
-                       code.module_id,
-                       code.token,
-                       MethodName(code.name)});
+  const MethodBody body{
+      code.start, code.size, code.flags.is_jitted(), code.method_id, code.code_version.value_or(0), process};
+  compiled_.push_back(
+      {body, code.module_id, code.token, names_.intern(name_buffer_), type_size, method_size});
   return space.managed.add(code.start, code.start + code.size, id, until_ms);
+}
+
+std::string_view CodeMap::text_of(const Compiled& method) const {
+  const std::span<const char> text = names_[method.name];
+  return {text.data(), text.size()};
 }
 
 // Whatever lay in that range is gone, even if the trace has no unload for it.
@@ -134,20 +148,21 @@ Function CodeMap::function_of(ProcessId process, const Compiled& method, ModuleI
   const NameDialect dialect = runtimes_[process].dialect;
   std::optional<size_t> name_space_size;
   if (dialect == NameDialect::mono) name_space_size = mono_name_space_size(method);
-  return {module, FrameName::of_method(modules_[module].name, method.name, dialect, name_space_size),
-          method.token};
+  const std::string_view rest = text_of(method).substr(method.type_size);
+  const MethodName name(type_of(method), rest.substr(0, method.method_size), rest.substr(method.method_size));
+  return {module, FrameName::of_method(modules_[module].name, name, dialect, name_space_size), method.token};
 }
 
 // In "System.Threading.Tasks.Task.DelayPromise", only other methods of the module show that Task is a type.
 size_t CodeMap::mono_name_space_size(const Compiled& method) {
   if (types_.empty()) {
     for (const Compiled& other : compiled_) {
-      const std::string_view type = other.name.type();
+      const std::string_view type = type_of(other);
       const size_t name_space = name_space_of(type).size();
       types_.emplace(other.module_id, type.substr(0, type.find_first_of(".<", name_space + 1)));
     }
   }
-  std::string_view name_space = name_space_of(method.name.type());
+  std::string_view name_space = name_space_of(type_of(method));
   for (std::string_view outer = name_space; !outer.empty(); outer = name_space_of(outer)) {
     if (types_.contains({method.module_id, outer})) name_space = name_space_of(outer);
   }

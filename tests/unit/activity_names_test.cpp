@@ -48,6 +48,11 @@ TEST_CASE("without a route only what looks like an id becomes one", "[requests]"
     append_guessed_route(route, path);
     return route;
   };
+  const auto plain_path = [](std::string path) {
+    make_plain(path);
+    return path;
+  };
+  CHECK(plain_path("?page=2") == "/");
   CHECK(guess_route("/") == "/");
   CHECK(guess_route("/7//8/") == "/{id}//{id}");
   CHECK(guess_route("/v2/users/42/a1") == "/v2/users/{id}/a1");

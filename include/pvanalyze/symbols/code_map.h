@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "pvanalyze/base/interner.h"
+#include "pvanalyze/base/sequence_interner.h"
 #include "pvanalyze/schema/clr/code_events.h"
 #include "pvanalyze/symbols/frame.h"
 #include "pvanalyze/symbols/modules.h"
@@ -69,7 +70,10 @@ class CodeMap : Analyzer {
     MethodBody body;
     uint64_t module_id = 0;
     uint32_t token = 0;
-    MethodName name;
+    // The type, the method and the signature are one text in `names_`.
+    uint32_t name = 0;
+    uint32_t type_size = 0;
+    uint32_t method_size = 0;
     std::optional<FunctionId> function;
   };
 
@@ -91,7 +95,11 @@ class CodeMap : Analyzer {
     HashMap<uint64_t, Known> known;
   };
 
-  size_t add(ProcessId process, const clr::MethodCode& code, double until_ms = forever_ms);
+  std::string_view text_of(const Compiled& method) const;
+  std::string_view type_of(const Compiled& method) const {
+    return text_of(method).substr(0, method.type_size);
+  }
+  size_t add(Space& space, ProcessId process, const clr::MethodCode& code, double until_ms = forever_ms);
   void end_loaded(Space& space, const clr::MethodCode& code, double time_ms);
   Known look_up(ProcessId process, Space& space, uint64_t address, double time_ms);
   Function function_of(ProcessId process, const Compiled& method, ModuleId module);
@@ -104,6 +112,8 @@ class CodeMap : Analyzer {
   NativeCode native_;
   std::shared_ptr<SourceLines> lines_;
   OrderedMap<ProcessId, Space> spaces_;
+  SequenceInterner<char, uint32_t> names_;  // a method is named at each tier, and in each process
+  std::string name_buffer_;
   std::deque<Compiled> compiled_;  // by BodyId
   Interner<Function, FunctionId> functions_;
   std::set<std::pair<uint64_t, std::string_view>> types_;  // by module id; filled only for Mono's names

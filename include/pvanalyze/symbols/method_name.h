@@ -11,7 +11,7 @@
 
 namespace pvanalyze {
 
-// A rundown lists tens of thousands, so the parts share one string. Views last as long as the name.
+// The parts share one string. Views last as long as the name.
 class MethodName {
  public:
   MethodName() = default;

@@ -12,7 +12,8 @@
 #include <tuple>
 #include <vector>
 
-#include "pvanalyze/trace/clock.h"
+#include "pvanalyze/base/prefetch.h"
+#include "pvanalyze/trace/event.h"
 
 namespace pvanalyze {
 
@@ -92,12 +93,14 @@ class TimeSorter {
 
   template <class Deliver>
   void release(Ticks ticks, bool all, Deliver& deliver) {
-    // Another core may have decoded the records, so their payloads are fetched a little ahead.
-    constexpr size_t lead = 4;
+    constexpr size_t lead = 6;
     while (!heap_.empty() && (all || heap_.front().ticks < ticks)) {
       const uint32_t slot = heap_.front().slot;
       std::span<const Record>& records = stretches_[slot].records;
-      if (records.size() > lead) __builtin_prefetch(records[lead].event.payload.data());
+      if (records.size() > lead) {
+        prefetch_short(records[lead].event.payload);
+        __builtin_prefetch(records[lead].event.context);
+      }
       deliver(records.front());
       records = records.subspan(1);
       if (!records.empty()) [[likely]] {

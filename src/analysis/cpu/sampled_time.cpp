@@ -67,8 +67,10 @@ void SampledTime::replay_thread(ThreadId id, const SampledThread* thread, const 
     const std::span<const double> lengths_ms =
         std::span(rounds.lengths_ms).subspan(run.first_round, run.length);
     const std::span<const double> cpu_ms = cpu_of(run, state);
-    const SampleGroup group{
-        {{process(), id}, run.site}, state, {sum_of_times(lengths_ms), run.length}, sum_of_times(cpu_ms)};
+    const SampleGroup group{{{process(), id}, run.site},
+                            state,
+                            {sum_of_times(lengths_ms), run.length},
+                            sharing_ || is_running(state) ? sum_of_times(cpu_ms) : 0};
     visit({group, run.bucket, std::span(rounds.times_ms).subspan(run.first_round, run.length), lengths_ms,
            cpu_ms});
   };

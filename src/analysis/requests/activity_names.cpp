@@ -31,7 +31,7 @@ void name_request(Activity& request, std::string_view method, const std::optiona
 
 void set_path(Activity& activity, const libraries::Text& path_and_query) {
   path_and_query.append_to(activity.path);
-  if (const std::string_view plain = plain_path(activity.path); plain != activity.path) activity.path = plain;
+  make_plain(activity.path);
 }
 
 void describe_call(Activity& activity, const libraries::HttpCallStart& call) {

@@ -155,7 +155,9 @@ void ActivityTracker::add_outcome(const Event& event, const libraries::RequestOu
   if (OpenActivity* const request = enclosing(event, ActivityKind::request))
     return apply_outcome(*request, outcome);
   const OpenActivityPtr& stopped = just_stopped_[event.thread_key()].first;
-  if (stopped && !stopped->activity.status && stopped->activity.path == plain_path(outcome.path))
+  std::string path = outcome.path;
+  make_plain(path);
+  if (stopped && !stopped->activity.status && stopped->activity.path == path)
     return apply_outcome(*stopped, outcome);
   ++lone_outcomes_;
 }

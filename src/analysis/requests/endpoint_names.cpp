@@ -85,10 +85,10 @@ bool looks_like_id(std::string_view segment) {
 
 }  // namespace
 
-std::string_view plain_path(std::string_view path_and_query) {
-  size_t size = 0;
-  while (size < path_and_query.size() && path_and_query[size] != '?' && path_and_query[size] != '#') ++size;
-  return size == 0 ? "/" : first_units(path_and_query.substr(0, size), longest_path);
+void make_plain(std::string& path) {
+  path.erase(std::find_if(path.begin(), path.end(), [](char c) { return c == '?' || c == '#'; }), path.end());
+  if (path.size() > longest_path) path.resize(first_units(path, longest_path).size());
+  if (path.empty()) path = "/";
 }
 
 std::string_view without_last_slash(std::string_view path) {

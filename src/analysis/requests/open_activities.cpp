@@ -21,7 +21,12 @@ OpenActivityPtr OpenActivities::open(const ActivityKey& key, ActivityKind kind, 
     return nullptr;
 
   const OpenActivityPtr* parent = &nearest(key.process, event.context->related_activity);
-  if (!*parent) parent = &nearest(key.process, event.context->activity);
+  if (!*parent) {
+    // Its own id has been looked up already.
+    const Guid& id = event.context->activity;
+    parent = &nearest(key.process,
+                      is_id_taken ? id : libraries::parent_activity(id, key.process).value_or(Guid()));
+  }
   if (*parent && (*parent)->depth == deepest_nesting) parent = &(*parent)->parent;
 
   OpenActivityPtr opened = new_activity();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "pvanalyze/base/prefetch.h"
 #include "record_cursor.h"
 
 namespace pvanalyze::nettrace {
@@ -67,6 +68,14 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
          clock.to_ms(found.last) <= clock.to_ms(declared->last) + slack_ms;
 }
 
+// The list's memory was last read by the core that merges, so it is fetched before it is needed.
+template <class Item>
+Item& append_to(std::vector<Item>& items) {
+  constexpr size_t lead = 12;
+  if (items.size() + lead < items.capacity()) prefetch_for_writing(items.data() + items.size() + lead);
+  return items.emplace_back();
+}
+
 // The next two are not inlined, and take values, so that the loop below keeps its state in registers.
 [[gnu::noinline]] CaptureRun& start_run(Batch& batch, uint64_t capture_thread, uint32_t sequence) {
   return batch.runs.emplace_back(CaptureRun{capture_thread, sequence, sequence, batch.records.size()});
@@ -74,7 +83,7 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
 
 [[gnu::noinline]] uint32_t add_context(Batch& batch, Bytes activity, Bytes related_activity,
                                        uint32_t processor) {
-  EventContext& context = batch.contexts.emplace_back();
+  EventContext& context = append_to(batch.contexts);
   context.activity = Guid::from(activity);
   context.related_activity = Guid::from(related_activity);
   constexpr uint32_t unknown_processor = 0xFFFFFFFF;
@@ -83,7 +92,7 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
 }
 
 void add_record(Batch& batch, const Route& route, const RecordHeader& header, Bytes payload) {
-  Record& record = batch.records.emplace_back();
+  Record& record = append_to(batch.records);
   record.event.type = route.type;
   record.event.ticks = header.ticks;
   record.event.time_ms = batch.settings->clock.to_ms(header.ticks);

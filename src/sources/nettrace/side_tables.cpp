@@ -1,5 +1,7 @@
 #include "side_tables.h"
 
+#include "pvanalyze/base/prefetch.h"
+
 namespace pvanalyze::nettrace {
 namespace {
 
@@ -75,6 +77,7 @@ bool RegionStacks::read_block(Bytes block) {
   ByteReader reader(block);
   const uint32_t first_id = reader.u32();
   const size_t count = reader.backed_count(reader.u32(), 4);
+  prefetch(block);  // Each size tells where the next one is, so each would wait for memory.
   block_stacks_.resize(count);
   size_t all_sizes = 0;
   for (Bytes& addresses : block_stacks_) {

@@ -7,9 +7,8 @@
 
 namespace pvanalyze {
 
-// Without its query and fragment, which may hold secrets, and of a bounded length. The view points into the
-// argument, or is "/".
-std::string_view plain_path(std::string_view path_and_query);
+// Cuts off a path's query and fragment, which may hold secrets, and bounds its length.
+void make_plain(std::string& path);
 
 std::string_view without_last_slash(std::string_view path);
 
