@@ -30,6 +30,9 @@ class HashIndex {
     return count_++;
   }
 
+  // Frees its memory. No key that was added so far is found any more.
+  void forget() { slots_ = std::vector<Slot>(); }
+
  private:
   struct Slot {
     uint32_t hash = 0;

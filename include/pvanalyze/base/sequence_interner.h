@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <iterator>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -19,31 +20,39 @@ class SequenceInterner {
 
   Id intern(Sequence sequence) {
     const size_t hash = Hash()(bytes_of(sequence));
-    const auto is_same = [&](size_t at) { return bytes_of(view(places_[at])) == bytes_of(sequence); };
+    const auto is_same = [&](size_t at) { return bytes_of(view(at)) == bytes_of(sequence); };
     if (const std::optional<size_t> found = index_.find(hash, is_same)) return static_cast<Id>(*found);
 
     std::vector<Element>& chunk = chunk_with_room(sequence.size());
-    places_.push_back({static_cast<uint32_t>(chunks_.size() - 1), static_cast<uint32_t>(chunk.size()),
-                       static_cast<uint32_t>(sequence.size())});
+    places_.push_back({static_cast<uint32_t>(chunks_.size() - 1), static_cast<uint32_t>(chunk.size())});
     chunk.insert(chunk.end(), sequence.begin(), sequence.end());
     return static_cast<Id>(index_.add(hash));
   }
 
-  Sequence operator[](Id id) const { return view(places_[index_of(id)]); }
+  Sequence operator[](Id id) const { return view(index_of(id)); }
   size_t size() const { return places_.size(); }
 
+  // Frees the memory that only `intern` needs.
+  void close() { index_.forget(); }
+
  private:
+  // A sequence ends where the next in its chunk begins.
   struct Place {
     uint32_t chunk;
     uint32_t begin;
-    uint32_t size;
   };
 
   static std::string_view bytes_of(Sequence sequence) {
     return {reinterpret_cast<const char*>(sequence.data()), sequence.size_bytes()};
   }
 
-  Sequence view(const Place& place) const { return {chunks_[place.chunk].data() + place.begin, place.size}; }
+  Sequence view(size_t index) const {
+    const auto place = places_.begin() + static_cast<ptrdiff_t>(index);
+    const auto next = std::next(place);
+    const Sequence rest = Sequence(chunks_[place->chunk]).subspan(place->begin);
+    return next != places_.end() && next->chunk == place->chunk ? rest.first(next->begin - place->begin)
+                                                                : rest;
+  }
 
   // A chunk never grows beyond what it reserved, since that would move its elements.
   std::vector<Element>& chunk_with_room(size_t count) {

@@ -17,6 +17,9 @@ class StackTable {
   // Innermost frame first.
   std::span<const uint64_t> addresses(StackId stack) const;
 
+  // After the pass: frees the memory that only `intern` needs.
+  void close() { stacks_.close(); }
+
  private:
   SequenceInterner<uint64_t, size_t> stacks_;  // numbered from 0, which is 1 less than their ids
   std::vector<uint64_t> scratch_;

@@ -107,7 +107,7 @@ class CpuEstimator {
     double stopped_ms = 0;
     double late_ms = 0;
     for (size_t round = 1; round < rounds_.size(); ++round) {
-      const StoppedTime& stopped = rounds_.stopped[round];
+      const StoppedTime stopped = rounds_.stopped(round);
       const double length_ms = rounds_.lengths_ms[round];
       running_ms += running_[round] * length_ms;
       stopped_ms += running_[round] * std::min(stopped.by_sampler_ms, length_ms);
@@ -124,7 +124,7 @@ class CpuEstimator {
   void leave_out_stops() {
     for (size_t round = 1; round < rounds_.size(); ++round) {
       if (running_[round] == 0) continue;
-      const StoppedTime& stopped = rounds_.stopped[round];
+      const StoppedTime stopped = rounds_.stopped(round);
       const double length_ms = rounds_.lengths_ms[round];
       const double free_ms =
           std::clamp(rounds_.gap_ms(round) - stopped.by_sampler_ms - stopped.by_gc_ms, 0.0, length_ms);

@@ -1,7 +1,6 @@
 #include "pvanalyze/analysis/cpu/cpu_samples.h"
 
 #include <algorithm>
-#include <array>
 
 #include "pvanalyze/analysis/cpu/cpu_notes.h"
 
@@ -50,26 +49,9 @@ void CpuSamples::replay(const StretchVisitor& visit) {
   });
 }
 
-const std::vector<SampleGroup>& CpuSamples::groups() {
+const SampleGroups& CpuSamples::groups() {
   if (groups_) return *groups_;
-  std::vector<SampleGroup>& groups = groups_.emplace();
-  // Threads come one after another, so a stretch can only belong to the latest group of its site and state.
-  std::vector<std::array<uint32_t, sample_state_count>> latest;  // by site
-  replay([&](const Stretch& stretch) {
-    const SampleGroup& samples = stretch.samples;
-    if (!stretch.ends_ms.empty()) {
-      const size_t site = index_of(samples.origin.site);
-      if (latest.size() <= site) latest.resize(site + 1);
-      uint32_t& place = latest[site][index_of(samples.state)];
-      if (place > 0 && groups[place - 1].origin == samples.origin) {
-        groups[place - 1].weight += samples.weight;
-        groups[place - 1].cpu_ms += samples.cpu_ms;
-        return;
-      }
-      place = static_cast<uint32_t>(groups.size() + 1);
-    }
-    groups.push_back(samples);
-  });
+  const SampleGroups& groups = groups_.emplace([this](const StretchVisitor& visit) { replay(visit); });
   for (const SampleGroup& group : groups) {
     const ProcessId process = group.origin.thread.process;
     if (kernel_.has_samples() || log_.processes().find(process) != nullptr)

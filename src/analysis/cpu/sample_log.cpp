@@ -168,7 +168,9 @@ void SampleLog::begin_round(const Event& event, SampledProcess& process) {
   stopwatch.in_gc = false;  // There are no samples during a GC, so its last event must have been lost.
   if (event.capture_thread != event.thread) process.sampler_thread = event.capture_thread;
   process.rounds.times_ms.push_back(event.time_ms);
-  process.rounds.stopped.push_back(std::exchange(stopwatch.sum, {}));
+  if (stopwatch.sum.by_sampler_ms + stopwatch.sum.by_gc_ms == 0) return;
+  process.rounds.stops.resize(process.rounds.size());
+  process.rounds.stops.back() = std::exchange(stopwatch.sum, {});
 }
 
 }  // namespace pvanalyze

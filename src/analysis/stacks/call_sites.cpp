@@ -3,6 +3,11 @@
 #include <algorithm>
 
 namespace pvanalyze {
+namespace {
+
+constexpr SiteId no_site_yet{UINT32_MAX};
+
+}  // namespace
 
 inline CallSites::Circumstances CallSites::circumstances_of(const Event& event) {
   if (runtime_events_.size() <= event.type->index) runtime_events_.resize(event.type->index + size_t{1});
@@ -17,26 +22,27 @@ inline CallSites::Circumstances CallSites::circumstances_of(const Event& event) 
 
 Origin CallSites::origin_of(const Event& event) {
   const Circumstances now = circumstances_of(event);
-  if (latest_.size() <= index_of(event.stack)) latest_.resize(index_of(event.stack) + 1);
-  Latest& latest = latest_[index_of(event.stack)];
-  if (!latest.is_set() || circumstances_[latest.circumstances] != now) change_site(latest, now, event);
-  return {event.thread_key(), latest.site};
+  if (latest_.size() <= index_of(event.stack)) latest_.resize(index_of(event.stack) + 1, no_site_yet);
+  SiteId& latest = latest_[index_of(event.stack)];
+  if (latest == no_site_yet || circumstances_[sites_[index_of(latest)].circumstances] != now) [[unlikely]] {
+    latest = other_site(latest, now, event);
+  }
+  return {event.thread_key(), latest};
 }
 
-void CallSites::change_site(Latest& latest, const Circumstances& now, const Event& event) {
+SiteId CallSites::other_site(SiteId latest, const Circumstances& now, const Event& event) {
   const auto key_for = [&event](uint32_t circumstances) {
     return uint64_t{circumstances} << 32 | index_of(event.stack);
   };
-  // The epoch only rises, so a site of an earlier one is never wanted again.
-  if (latest.is_set() && circumstances_[latest.circumstances].epoch == now.epoch)
-    earlier_.try_emplace(key_for(latest.circumstances), latest.site);
-  latest.circumstances = circumstances_.intern(now);
-  if (const auto known = earlier_.find(key_for(latest.circumstances)); known != earlier_.end()) {
-    latest.site = known->second;
-  } else {
-    latest.site = static_cast<SiteId>(sites_.size());
-    sites_.push_back({event.stack, latest.circumstances, event.time_ms});
+  if (latest != no_site_yet) {
+    // The epoch only rises, so a site of an earlier one is never wanted again.
+    const uint32_t before = sites_[index_of(latest)].circumstances;
+    if (circumstances_[before].epoch == now.epoch) earlier_.try_emplace(key_for(before), latest);
   }
+  const uint32_t number = circumstances_.intern(now);
+  if (const auto known = earlier_.find(key_for(number)); known != earlier_.end()) return known->second;
+  sites_.push_back({event.stack, number, event.time_ms});
+  return static_cast<SiteId>(sites_.size() - 1);
 }
 
 SiteId CallSites::labelled(std::string_view name) {

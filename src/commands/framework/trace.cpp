@@ -54,6 +54,7 @@ PassReport Trace::read(Dispatcher& events, std::optional<ProcessId> only) {
   runtimes_.emplace(events, can_read_again() ? Scope::window : Scope::whole_trace);
   PassReport pass = make_pass(events);
   main_pass_ = nullptr;
+  events.stacks().close();
   duration_ms_ = pass.duration_ms;
   for (const Warning& warning : damage_warnings(pass.damage, header().traits)) warn(warning);
   if (silent_loss && pass.damage.lost_events == 0 && pass.damage.damaged_blocks == 0)

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "pvanalyze/analysis/cpu/kernel_samples.h"
+#include "pvanalyze/analysis/cpu/sample_groups.h"
 #include "pvanalyze/analysis/cpu/sampled_time.h"
 #include "pvanalyze/analysis/stacks/profile_builder.h"
 #include "pvanalyze/trace/event_source.h"
@@ -26,7 +27,7 @@ class CpuSamples : Analyzer {
              SampleDetail detail = SampleDetail::times);
 
   // These are for after the pass, and cover the window.
-  const std::vector<SampleGroup>& groups();
+  const SampleGroups& groups();
   Profile profile(ThreadStates states);
   Weight total(ThreadStates states);
   // Nothing if the process has no samples at all.
@@ -61,7 +62,7 @@ class CpuSamples : Analyzer {
   KernelSamples kernel_;
   PlaceNumbers place_numbers_;
   std::optional<std::deque<SampledTime>> sampled_;
-  std::optional<std::vector<SampleGroup>> groups_;
+  std::optional<SampleGroups> groups_;
   HashMap<ProcessId, double> running_ms_;
 };
 

@@ -71,14 +71,15 @@ struct StoppedTime {
   double by_gc_ms = 0;
 };
 
-// Each vector has an element for each round.
+// The vectors are by round.
 struct Rounds {
   std::vector<double> times_ms;
-  std::vector<StoppedTime> stopped;  // since the round before
-  std::vector<double> lengths_ms;    // what a sample weighs; after `weigh`
+  std::vector<StoppedTime> stops;  // since the round before; up to the last round that had any
+  std::vector<double> lengths_ms;  // what a sample weighs; after `weigh`
   double usual_gap_ms = 0;
 
   size_t size() const { return times_ms.size(); }
+  StoppedTime stopped(size_t round) const { return round < stops.size() ? stops[round] : StoppedTime(); }
   double gap_ms(size_t round) const {
     return round == 0 ? usual_gap_ms : times_ms[round] - times_ms[round - 1];
   }

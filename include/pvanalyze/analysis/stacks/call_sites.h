@@ -2,7 +2,6 @@
 // stacks keep only the numbers, so their memory follows the distinct stacks and not the events.
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <optional>
 #include <utility>
@@ -75,16 +74,8 @@ class CallSites : Analyzer {
     double first_time_ms;
   };
 
-  // Where a stack came from last, which is nearly always where it comes from next.
-  struct Latest {
-    uint32_t circumstances = UINT32_MAX;
-    SiteId site{};
-
-    bool is_set() const { return circumstances != UINT32_MAX; }
-  };
-
   Circumstances circumstances_of(const Event& event);
-  void change_site(Latest& latest, const Circumstances& now, const Event& event);
+  SiteId other_site(SiteId latest, const Circumstances& now, const Event& event);
 
   const StackTable& stacks_;
   CodeMap code_;
@@ -92,9 +83,10 @@ class CallSites : Analyzer {
   ThreadNames thread_names_;
   std::vector<std::function<bool(const Event&)>> selections_;
   Interner<Circumstances> circumstances_;
-  std::deque<Site> sites_;
-  Interner<FunctionId> labels_;        // their sites are numbered on from the others
-  std::vector<Latest> latest_;         // by stack
+  std::vector<Site> sites_;
+  Interner<FunctionId> labels_;  // their sites are numbered on from the others
+  // By stack: where it came from last, which is nearly always where it comes from next.
+  std::vector<SiteId> latest_;
   HashMap<uint64_t, SiteId> earlier_;  // its other sites in this epoch, by stack and circumstances
   std::vector<std::optional<bool>> runtime_events_;  // by event type
   std::vector<Location> locations_;
