@@ -97,7 +97,7 @@ std::string Invocation::usage() const {
 }
 
 Commands all_commands() {
-  Commands commands = analysis_commands();
+  Commands commands = registered_commands();
   commands.push_back(make_completions());
   commands.push_back(make_man_page());
   return commands;

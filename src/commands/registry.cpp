@@ -2,7 +2,7 @@
 
 namespace pvanalyze {
 
-Commands analysis_commands() {
+Commands registered_commands() {
   Commands commands;
   for (const auto make :
        {make_summary,    make_info,     make_gcstats,  make_datas,      make_alloc,      make_heap,

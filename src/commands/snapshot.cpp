@@ -45,7 +45,7 @@ Columns<FrameTotals> snapshot_method_columns(const Snapshot& snapshot) {
 
 ResultDocument snapshot_document(const Snapshot& snapshot) {
   const auto part = [](const char* count_key, uint64_t count, const char* list_key, Json list) {
-    return count == 0 ? Json() : Json{{count_key, count}, {list_key, std::move(list)}};
+    return list.empty() ? Json() : Json{{count_key, count}, {list_key, std::move(list)}};
   };
   const auto one_gc = [&](const Gc* gc) { return gc_json(*gc, snapshot.processes[gc->process]); };
   const Columns<FrameTotals> methods = snapshot_method_columns(snapshot);
@@ -77,7 +77,7 @@ void print_snapshot(TextWriter text, const Snapshot& snapshot) {
     text.line("    Gen{} at {:.1f}ms, pause {:.2f}ms", gc->generation, round_to(gc->start_ms, 3),
               round_to(gc->pause_ms(), 3));
   }
-  if (snapshot.cpu.total().samples > 0) text.line("  CPU: {} samples", snapshot.cpu.total().samples);
+  if (!snapshot.cpu.total().is_zero()) text.line("  CPU: {} samples", snapshot.cpu.total().samples);
   const std::vector<FrameTotals> methods = snapshot.top_methods();
   const auto name_of = [&](const FrameTotals& row) -> const FrameName& {
     return snapshot.cpu.frame(row.frame).name;
@@ -87,7 +87,7 @@ void print_snapshot(TextWriter text, const Snapshot& snapshot) {
     text.line("    {:.1f}% {}", snapshot.percent(methods[row]), names[row]);
   if (snapshot.exceptions.total() > 0) text.line("  Exceptions: {}", snapshot.exceptions.total());
   if (snapshot.census.total() > 0) text.line("  Events: {} total", snapshot.census.total());
-  if (snapshot.cpu.total().samples > 0) print_basis(text, snapshot.cpu_basis);
+  if (!snapshot.cpu.total().is_zero()) print_basis(text, snapshot.cpu_basis);
 }
 
 class SnapshotCommand final : public Command {

@@ -2,6 +2,7 @@
 #include <string>
 
 #include "pvanalyze/cli/run.h"
+#include "pvanalyze/schema/collector/collector_events.h"
 #include "pvanalyze/sources/open.h"
 #include "support/check.h"
 #include "support/files.h"
@@ -64,6 +65,39 @@ TEST_CASE("requests speaks of a full thread pool only if that was in its window"
 
 TEST_CASE("an empty baseline, as from an unset variable, is not ignored", "[advice]") {
   CHECK(run("heap heap-snapshot --base ''").code == 2);
+}
+
+TEST_CASE("an empty result does not advise recording what was recorded", "[advice]") {
+  RuntimeTrace story;
+  const uint64_t exception_keyword = 0x8000;
+  story.event({std::string(collector::provider_name), 4, collector::format_version,
+               std::string(collector::ProviderEnabled::name)},
+              0, 1,
+              Payload().raw(collector::payload_of(
+                  collector::ProviderEnabled{{}, runtime_provider, exception_keyword, 4, ""})));
+  story.process_info(1000, "app");
+  const Buffer trace = story.finish();
+  for (const std::string window : {"", " --from 500"}) {
+    CHECK(run(trace, "exceptions" + window).err ==
+          "hint: no exceptions found: the recording asked for them, and there were none\n");
+    CHECK_THAT(run(trace, "contention" + window).err, has("To record them"));
+  }
+}
+
+TEST_CASE("a snapshot shows CPU time that has no samples", "[advice]") {
+  const std::string line = "snapshot loaded-collect-net10 --at 3000 --window 5";
+  const Document cpu = json_of(line)["cpu"];
+  CHECK(cpu.at("sampleCount") == 0);
+  CHECK_THAT(column(cpu.at("topMethods"), "name"), has("[sampler thread]"));
+  CHECK_THAT(run(line + " --format text").out, has("CPU: 0 samples") && has("measured by the kernel"));
+}
+
+TEST_CASE("monitor does not write its lines and its trace to one file under two names", "[advice]") {
+  const Scratch folder;
+  const Result result = run("monitor --save " + folder.quoted("t") + " --output " + folder.quoted("./t") +
+                            " -- " + folder.quoted("no-such-program"));
+  CHECK(result.code == 1);
+  CHECK_THAT(result.err, has("name the same file"));
 }
 
 }  // namespace pvanalyze::test

@@ -154,4 +154,10 @@ TEST_CASE("the man page and every completion script know the commands' options",
   }
 }
 
+TEST_CASE("the trace that the property tests damage has a whole heap snapshot", "[contract]") {
+  const Document heap = json_of(trace_of_everything(), "heap");
+  CHECK(heap["snapshots"].at(0)["whole"] == true);
+  CHECK(row_with(heap["types"], "name", "App.Order")["retainedBytes"] == 80);
+}
+
 }  // namespace pvanalyze::test

@@ -94,7 +94,7 @@ TEST_CASE("each table in CSV has the keys and values of the JSON", "[csv]") {
 
 TEST_CASE("every table of every command is valid CSV with a header, even with no rows", "[csv]") {
   size_t tables = 0;
-  for (const std::unique_ptr<Command>& command : analysis_commands()) {
+  for (const std::unique_ptr<Command>& command : registered_commands()) {
     const Definition definition = command->definition();
     if (!definition.opens_traces) continue;
     std::string line(definition.name);

@@ -80,7 +80,7 @@ TEST_CASE("each command prints what its golden file holds", "[golden]") {
 }
 
 TEST_CASE("every format of every command that reads a trace has a golden output", "[golden]") {
-  for (const std::unique_ptr<Command>& command : analysis_commands()) {
+  for (const std::unique_ptr<Command>& command : registered_commands()) {
     const Definition definition = command->definition();
     if (!definition.opens_traces) continue;
     const std::string golden =

@@ -50,7 +50,7 @@ TEST_CASE("the option reference has every option that --help has", "[docs]") {
     REQUIRE(start != std::string::npos);
     return page.substr(start, page.find("\n## ", start + 1) - start);
   };
-  for (const std::unique_ptr<Command>& command : analysis_commands()) {
+  for (const std::unique_ptr<Command>& command : registered_commands()) {
     const std::string name(command->definition().name);
     CAPTURE(name);
     const std::string known = section(name) + section("Shared options");

@@ -8,6 +8,7 @@
 #include "damage_warnings.h"
 #include "pvanalyze/analysis/events/event_census.h"
 #include "pvanalyze/analysis/events/silent_loss.h"
+#include "pvanalyze/analysis/overview/subject.h"
 #include "pvanalyze/analysis/processes/processes.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/system.h"
@@ -51,7 +52,10 @@ PassReport Trace::read(Dispatcher& events, std::optional<ProcessId> only) {
   std::optional<SilentLoss> silent_loss;
   if (!header().traits.counts_lost_events) silent_loss.emplace(events);
   main_pass_ = &events;
-  runtimes_.emplace(events, can_read_again() ? Scope::window : Scope::whole_trace);
+  // If a file's window leaves these out, `explain_empty` reads them again.
+  const Scope scope_of_hints = can_read_again() ? Scope::window : Scope::whole_trace;
+  runtimes_.emplace(events, scope_of_hints);
+  providers_.emplace(events, scope_of_hints);
   PassReport pass = make_pass(events);
   main_pass_ = nullptr;
   events.stacks().close();
@@ -133,6 +137,7 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
     Dispatcher events;
     inventory_.emplace(events);
     runtimes_.emplace(events);
+    providers_.emplace(events, Scope::whole_trace);
     duration_ms_ = read_unfiltered(events).duration_ms;
   }
   for (const Topic* const empty_topic : topics) {
@@ -150,6 +155,11 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
       messages_.hint(with_path(fmt::format("no {}s found: {}", topic.event_noun, *hint)));
       continue;
     }
+    if (was_switched_on(topic)) {
+      messages_.hint(with_path(
+          fmt::format("no {}s found: the recording asked for them, and there were none", topic.event_noun)));
+      continue;
+    }
     const std::string message = with_path(fmt::format(
         "no {}s found: they were not recorded, or there were none. To record them:", topic.event_noun));
     if (const auto command = header().traits.command_to_record(topic.name)) {
@@ -159,6 +169,13 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
     messages_.hint(message, topic);
     if (!topic.remark.empty()) messages_.say(fmt::format("  {}", topic.remark));
   }
+}
+
+bool Trace::was_switched_on(const Topic& topic) const {
+  const std::vector<const Subject*> subjects = all_subjects();
+  return providers_ && std::any_of(subjects.begin(), subjects.end(), [&](const Subject* subject) {
+           return subject->topic == &topic && providers_->has_any_of(subject->signs.switches);
+         });
 }
 
 // With several traces, a message says which one it is about.

@@ -30,6 +30,18 @@ struct RecordingSigns {
                        const clr::Description&) = nullptr;  // only the same switch writes it
 };
 
+// The list of providers that `collect` stores at the start of its traces. It outlives the dispatcher.
+class EnabledProviders : Analyzer {
+ public:
+  EnabledProviders(Dispatcher& events, Scope scope);
+
+  bool are_known() const { return !enabled_.empty(); }
+  bool has_any_of(const std::vector<ProviderSwitch>& switches) const;
+
+ private:
+  std::vector<ProviderSwitch> enabled_;
+};
+
 class Coverage : Analyzer {
  public:
   // `in_window` counts all events of the dispatcher's window.
@@ -39,15 +51,14 @@ class Coverage : Analyzer {
   bool has_recorded(const Topic& topic, const RecordingSigns& signs) const;
 
   // Whether the trace lists the providers that were on.
-  bool knows_providers() const { return !enabled_.empty(); }
+  bool knows_providers() const { return providers_.are_known(); }
 
  private:
   const EventCensus& whole() const { return whole_trace_ ? *whole_trace_ : in_window_; }
-  bool is_on(const ProviderSwitch& wanted) const;
 
   const EventCensus& in_window_;
   std::optional<EventCensus> whole_trace_;  // only if the window is not all of it
-  std::vector<ProviderSwitch> enabled_;
+  EnabledProviders providers_;
 };
 
 }  // namespace pvanalyze

@@ -45,6 +45,6 @@ class Command {
 using Commands = std::vector<std::unique_ptr<Command>>;
 
 // In the order of the man page.
-Commands analysis_commands();
+Commands registered_commands();
 
 }  // namespace pvanalyze

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "pvanalyze/analysis/events/event_inventory.h"
+#include "pvanalyze/analysis/overview/coverage.h"
 #include "pvanalyze/analysis/overview/topics.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/commands/framework/messages.h"
@@ -62,6 +63,7 @@ class Trace {
  private:
   PassReport make_pass(Dispatcher& events);
   std::set<ProcessId> chosen_processes();
+  bool was_switched_on(const Topic& topic) const;
   std::string with_path(std::string message) const;
   void warn(const Warning& warning);
   void pass_on(Warning remark);
@@ -74,9 +76,10 @@ class Trace {
   Output& out_;
   std::unique_ptr<EventSource> source_;
   bool has_begun_main_pass_ = false;
-  Dispatcher* main_pass_ = nullptr;          // while it is under way
-  std::optional<RuntimeTable> runtimes_;     // for hints
-  std::optional<EventInventory> inventory_;  // explains an empty result; a pipe's is taken on the main pass
+  Dispatcher* main_pass_ = nullptr;            // while it is under way
+  std::optional<RuntimeTable> runtimes_;       // for hints
+  std::optional<EnabledProviders> providers_;  // for hints
+  std::optional<EventInventory> inventory_;    // explains an empty result; a pipe's is taken on the main pass
   double duration_ms_ = 0;
   std::vector<Warning> warnings_;
   // Remarks wait for the end of the main pass, so that they follow the damage that may have caused them.
