@@ -70,12 +70,20 @@ bool lies_with_the_platform(std::string_view original, bool is_native) {
          any_entry(native_folders, [&path](std::string_view folder) { return path.starts_with(folder); });
 }
 
+bool is_platform_module(const Module& module, bool is_native) {
+  return lies_with_the_platform(module.path, is_native) || has_framework_name(module.name);
+}
+
 }  // namespace
+
+bool holds_only_platform_code(const Module& module) {
+  return is_platform_module(module, false);
+}
 
 bool is_application(const Module& module, const FrameName& name) {
   if (name.kind() == FrameName::Kind::label) return false;
   const bool is_managed = name.kind() == FrameName::Kind::method;
-  if (lies_with_the_platform(module.path, !is_managed) || has_framework_name(module.name)) return false;
+  if (is_platform_module(module, !is_managed)) return false;
 
   // Native code outside any file is the kernel's, or the runtime's stubs.
   if (!is_managed)

@@ -13,8 +13,7 @@ std::string_view obstacle_text(pdb::Obstacle obstacle) {
   switch (obstacle) {
     case pdb::Obstacle::other_build:
       return "the PDB of that name does not match, since it is from another build; use the one that was "
-             "built "
-             "with the traced program";
+             "built with the traced program";
     case pdb::Obstacle::windows_pdb:
       return "the PDB is a Windows PDB, which pvanalyze does not read; build with "
              "<DebugType>portable</DebugType>";

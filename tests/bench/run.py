@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures pvanalyze beside a floor and its peers, and prints Markdown tables. It needs Linux and .NET.
 
-Each round runs every command once, so that a slow spell of the machine falls on all of them alike.
+Each repetition runs every command once, so that a slow spell of the machine falls on all of them alike.
 """
 
 import argparse
@@ -183,7 +183,7 @@ def main() -> None:
         elif part == "etl":
             large_etl(work, max(1, options.rounds // 2))
         elif part == "streams":
-            streamed(recorded("short", work), options.rounds)
+            streamed(recorded("web", work), options.rounds)
         elif part == "scaling":
             scaling(work, options.rounds)
         else:

@@ -51,6 +51,26 @@ TEST_CASE("a real service's endpoints are as its own middleware measured them", 
   CHECK(column(result["activities"], "count") == "80");
 }
 
+TEST_CASE("a request has nothing of those that ended long before it", "[requests]") {
+  ServiceTrace trace;
+  constexpr uint32_t each = 100;
+  for (uint32_t number = 1; number <= each; ++number) {
+    const double ms = 10.0 * number;
+    trace.request({1, number}, ms, ms + 8, "/orders/7", 500, "[order, 7]");
+    trace.call({1, number, 1}, ms + 1, ms + 5, "/stock", 200);
+  }
+  for (uint32_t number = each + 1; number <= 2 * each; ++number)
+    trace.request({1, number}, 10.0 * number, 10.0 * number + 2, "/health/7");
+  const Document result = json_of(trace.finish(), "requests");
+  CHECK(column(result["endpoints"], "name") == "GET /orders/{order} GET /health/{id}");
+  const Document& later = result["endpoints"].at(1);
+  CHECK(later["count"] == each);
+  CHECK(later["failed"].is_null());
+  CHECK(real(later["parts"]["outgoingMs"]) == 0);
+  CHECK(sum_of_parts(later) == about(2.0 * each, 0.01));
+  CHECK(column(result["outgoing"].at(0)["callers"], "name") == "GET /orders/{order}");
+}
+
 TEST_CASE("each instant of a request goes to the first part that fits", "[requests]") {
   ServiceTrace trace;
   const Stack work{trace.method("App.Job", "Work")};

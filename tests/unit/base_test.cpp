@@ -1,5 +1,7 @@
+#include "pvanalyze/base/byte_writer.h"
 #include "pvanalyze/base/calendar.h"
 #include "pvanalyze/base/numbers.h"
+#include "pvanalyze/base/sequence_interner.h"
 #include "pvanalyze/base/text.h"
 #include "support/check.h"
 
@@ -54,6 +56,34 @@ TEST_CASE("bad UTF-16 and UTF-8 become the replacement character", "[base]") {
   CHECK(from_utf16(Payload().u16(0xD83D).u16(0xDE00).bytes()) == "😀");
   CHECK(from_utf16(Payload().u16(0xD83D).u16('a').u16(0xDE00).bytes()) == "\uFFFDa\uFFFD");
   CHECK(from_utf8(Buffer{0xC3, 0xA9, 0xC3, 'x', 0xED, 0xA0, 0x80}) == "é\uFFFDx\uFFFD");
+}
+
+TEST_CASE("a letter outside ASCII is seen at any place in UTF-16 of any length", "[base]") {
+  for (size_t length = 0; length < 27; ++length) {
+    std::string plain;
+    for (size_t at = 0; at < length; ++at) plain += static_cast<char>('a' + at);
+    for (size_t place = 0; place <= length; ++place) {
+      // The low byte of the second is that of 'A'.
+      for (const std::string_view letter : {"", "é", "Ł"}) {
+        const std::string written = std::string(plain).insert(place, letter);
+        std::string read = "kept";
+        append_utf16(read, ByteReader(ByteWriter().utf16z(written).bytes()).utf16z());
+        CHECK(read == "kept" + written);
+      }
+    }
+  }
+}
+
+TEST_CASE("sequences keep their elements across chunks and after the table is closed", "[base]") {
+  SequenceInterner<uint32_t, size_t> table;
+  const auto sequence = [](uint32_t number) { return std::vector<uint32_t>(number, number); };
+  constexpr uint32_t count = 600;
+  for (int round = 0; round < 2; ++round) {
+    for (uint32_t number = 0; number < count; ++number) REQUIRE(table.intern(sequence(number)) == number);
+  }
+  table.close();
+  for (uint32_t number = 0; number < count; ++number)
+    REQUIRE(std::vector(table[number].begin(), table[number].end()) == sequence(number));
 }
 
 TEST_CASE("text is measured and cut in UTF-16 units but never within a letter", "[base]") {

@@ -117,17 +117,18 @@ class ByteReader {
 
  private:
   uint64_t varuint_after(uint64_t first) {
-    uint64_t byte = u8();
-    uint64_t value = (first & 0x7F) | (byte & 0x7F) << 7;
-    for (unsigned shift = 14; byte >= 0x80; shift += 7) [[unlikely]] {
-        if (shift >= 64) {
-          fail();
-          return 0;
-        }
-        byte = u8();
-        value |= (byte & 0x7F) << shift;
-      }
-    return value;
+    const uint64_t second = u8();
+    uint64_t value = (first & 0x7F) | (second & 0x7F) << 7;
+    if (second < 0x80) [[likely]] {
+      return value;
+    }
+    for (unsigned shift = 14; shift < 64; shift += 7) {
+      const uint64_t byte = u8();
+      value |= (byte & 0x7F) << shift;
+      if (byte < 0x80) return value;
+    }
+    fail();
+    return 0;
   }
 
   template <class Unit>

@@ -12,4 +12,7 @@ namespace pvanalyze {
 
 bool is_application(const Module& module, const FrameName& name);
 
+// Whether that is false for all of a module's frames. It is the slow part of the question.
+bool holds_only_platform_code(const Module& module);
+
 }  // namespace pvanalyze

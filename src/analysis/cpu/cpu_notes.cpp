@@ -65,10 +65,8 @@ void note_methods(const MethodDoubts& doubts, ThreadStates states, CallSites& si
 void note_overload(const Remarks& remarks) {
   remarks.note(
       "the machine was overloaded, and the sampler cannot tell a thread that runs from one that waits for a "
-      "core, "
-      "so CPU time is an upper estimate. For the true one record with `pvanalyze collect`, or give "
-      "dotnet-trace "
-      "the provider System.Runtime:0:4:EventCounterIntervalSec=1");
+      "core, so CPU time is an upper estimate. For the true one record with `pvanalyze collect`, or give "
+      "dotnet-trace the provider System.Runtime:0:4:EventCounterIntervalSec=1");
 }
 
 void note_unsampled(double unsampled_ms, double cpu_ms, const Remarks& remarks) {
@@ -85,8 +83,8 @@ void note_missing_half(ThreadStates states, bool has_samples, const Remarks& rem
   if (has_samples && states != ThreadStates::running) {
     remarks.note(
         "waiting time was not measured, because the trace has no context switches. Record them with "
-        "`dotnet-trace "
-        "collect-linux --profile cpu-sampling,thread-time`, or with `PerfView /ThreadTime collect`");
+        "`dotnet-trace collect-linux --profile cpu-sampling,thread-time`, or with `PerfView /ThreadTime "
+        "collect`");
   } else if (!has_samples && states != ThreadStates::waiting) {
     remarks.note(
         "running time was not measured, because the trace has context switches but no CPU samples; "

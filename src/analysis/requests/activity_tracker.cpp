@@ -14,7 +14,6 @@
 namespace pvanalyze {
 namespace {
 
-constexpr Interest every_pair{.delivery = Delivery::each, .scope = Scope::whole_trace, .context = true};
 constexpr size_t most_open_activities = 200'000;
 
 // For ActivityKey::name. Other pairs of events are numbered from the last on.
@@ -67,7 +66,7 @@ void ActivityTracker::follow_host(Dispatcher& events) {
       [this](const Event& event, const libraries::HostRequestStart& request) {
         start_host_request(event, request);
       },
-      every_pair);
+      all_with_ids);
   events.on<libraries::HostRequestStop>(
       [this](const Event& event, const libraries::HostRequestStop& /*stop*/) {
         if (OpenActivityPtr opened = open_.remove(pair_key(event, host_pair))) {
@@ -76,13 +75,13 @@ void ActivityTracker::follow_host(Dispatcher& events) {
           ++lone_host_stops_;
         }
       },
-      every_pair);
+      all_with_ids);
   events.on<libraries::HostUnhandledException>(
       [this](const Event& event, const libraries::HostUnhandledException& /*exception*/) {
         if (OpenActivity* const request = enclosing(event, ActivityKind::request))
           request->activity.threw = true;
       },
-      every_pair);
+      all_with_ids);
 }
 
 void ActivityTracker::start_host_request(const Event& event, const libraries::HostRequestStart& request) {
@@ -102,12 +101,12 @@ void ActivityTracker::follow_kestrel(Dispatcher& events) {
       [this](const Event& event, const libraries::KestrelRequestStart& request) {
         start_kestrel_request(event, request);
       },
-      every_pair);
+      all_with_ids);
   events.on<libraries::KestrelRequestStop>(
       [this](const Event& event, const libraries::KestrelRequestStop& request) {
         stop_kestrel_request(event, request);
       },
-      every_pair);
+      all_with_ids);
 }
 
 // With ids it lies within the host's pair, if that was recorded, and is then no request of its own.
@@ -139,7 +138,7 @@ void ActivityTracker::follow_outcomes(Dispatcher& events) {
       [this](const Event& event, const libraries::RequestOutcome& outcome) {
         if (outcome.is_outcome) add_outcome(event, outcome);
       },
-      every_pair);
+      all_with_ids);
   events.on<libraries::LogMessage>(
       [this](const Event& event, const libraries::LogMessage& log) {
         if (!log.name || !log.name->equals("ExecutingEndpoint")) return;
@@ -148,7 +147,7 @@ void ActivityTracker::follow_outcomes(Dispatcher& events) {
         if (request != nullptr && !request->logged_route)
           request->logged_route = route_from_log(log.message.str());
       },
-      every_pair);
+      all_with_ids);
 }
 
 void ActivityTracker::add_outcome(const Event& event, const libraries::RequestOutcome& outcome) {
@@ -174,12 +173,12 @@ void ActivityTracker::follow_calls(Dispatcher& events) {
           describe_call(opened->activity, call);
         }
       },
-      every_pair);
+      all_with_ids);
   events.on<libraries::HttpCallFailed>(
       [this](const Event& event, const libraries::HttpCallFailed& /*failed*/) {
         if (OpenActivity* const call = enclosing(event, ActivityKind::outgoing)) call->activity.threw = true;
       },
-      every_pair);
+      all_with_ids);
   events.on<libraries::HttpCallStop>(
       [this](const Event& event, const libraries::HttpCallStop& end) {
         OpenActivityPtr opened = open_.remove(pair_key(event, call_pair));
@@ -188,7 +187,7 @@ void ActivityTracker::follow_calls(Dispatcher& events) {
         if (end.status < 0) opened->activity.threw = true;
         stop(std::move(opened), event.time_ms);
       },
-      every_pair);
+      all_with_ids);
 }
 
 std::optional<Dispatcher::Subscription> ActivityTracker::follow_other(const EventType& type) {
@@ -205,7 +204,7 @@ std::optional<Dispatcher::Subscription> ActivityTracker::follow_other(const Even
       stop(std::move(opened), event.time_ms);
     }
   };
-  return Dispatcher::Subscription{std::move(handler), every_pair};
+  return Dispatcher::Subscription{std::move(handler), all_with_ids};
 }
 
 OpenActivity* ActivityTracker::enclosing(const Event& event, ActivityKind kind) const {

@@ -12,8 +12,6 @@
 namespace pvanalyze {
 namespace {
 
-constexpr Interest all_with_ids{.delivery = Delivery::each, .scope = Scope::whole_trace, .context = true};
-
 auto find_worker(ActivityClock& clock, ThreadKey thread) {
   return std::find_if(clock.workers.begin(), clock.workers.end(),
                       [thread](const ActivityClock::Worker& worker) { return worker.thread == thread; });

@@ -111,9 +111,12 @@ const ProfileBuilder::Treatment& ProfileBuilder::treatment_of(FunctionId functio
   return *treatment;
 }
 
-bool ProfileBuilder::is_of_application(FunctionId id) const {
+bool ProfileBuilder::is_of_application(FunctionId id) {
   const Function& function = code_.function(id);
-  return is_application(code_.module(function.module), function.name);
+  const Module& module = code_.module(function.module);
+  const auto [is_platform, is_new] = platform_modules_.try_emplace(function.module);
+  if (is_new) is_platform.value() = holds_only_platform_code(module);
+  return !is_platform->second && is_application(module, function.name);
 }
 
 FrameId ProfileBuilder::frame_for(FunctionId function) {

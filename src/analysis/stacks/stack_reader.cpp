@@ -83,8 +83,7 @@ void StackReader::fold_replaced_frames() {
     if (!std::exchange(has_noted_replacement_, true)) {
       events_.remarks().note(
           fmt::format("the kernel's stack walk skips the direct caller of a method that was replaced while "
-                      "it ran, such as "
-                      "{}; run the program with DOTNET_TC_QuickJitForLoops=0 to see it",
+                      "it ran, such as {}; run the program with DOTNET_TC_QuickJitForLoops=0 to see it",
                       code_.function(inner->function).name.display()));
     }
     inner = locations_.erase(inner + 1);

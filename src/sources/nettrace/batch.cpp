@@ -100,7 +100,7 @@ void add_record(Batch& batch, const Route& route, const RecordHeader& header, By
   record.event.payload = payload;
   record.stack = route.delivery == Delivery::with_stack ? header.stack : 0;
   record.labels = header.labels;
-  record.sorted = header.is_sorted();
+  record.precedence = header.is_sorted() ? 0 : 1;
   if (route.with_context)
     record.context = add_context(batch, header.activity, header.related_activity, header.processor);
 }

@@ -16,9 +16,9 @@ struct Record {
   Event event;  // in version 6, its thread is as yet an index
   uint32_t stack = 0;
   uint32_t labels = 0;
-  uint32_t context = 0;     // its place among the batch's contexts, from 1; 0 if nobody wants it
-  uint32_t precedence = 0;  // among equal times: 0 for a sorted record, else 1 + the capture thread's rank
-  bool sorted = false;
+  uint32_t context = 0;  // its place among the batch's contexts, from 1; 0 if nobody wants it
+  // Among equal times: 0 for a sorted record, else 1, to which the merger adds the capture thread's rank.
+  uint32_t precedence = 0;
 };
 
 // Records that one thread wrote one after another, with no number missing.

@@ -97,7 +97,7 @@ void Merger::merge_events(const std::shared_ptr<Batch>& batch, const DecodedBloc
 
 void Merger::resolve(Batch& batch, Record& record, uint32_t capture_rank) {
   Event& event = record.event;
-  record.precedence = record.sorted ? 0 : capture_rank + 1;
+  if (record.precedence != 0) record.precedence += capture_rank;
   if (record.stack != 0) event.stack = stacks_.resolve(record.stack);
   if (record.context != 0) event.context = &batch.contexts[record.context - 1];
   if (!is_v6_) {

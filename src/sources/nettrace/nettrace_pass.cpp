@@ -15,7 +15,7 @@
 namespace pvanalyze::nettrace {
 namespace {
 
-constexpr size_t batch_bytes = size_t{512} << 10;
+constexpr size_t batch_bytes = size_t{256} << 10;
 constexpr size_t most_batches_ahead = 24;
 
 // A smaller file takes a few milliseconds at most. It is always read to the end, which keeps its count of

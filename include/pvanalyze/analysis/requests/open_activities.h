@@ -11,6 +11,9 @@
 
 namespace pvanalyze {
 
+inline constexpr Interest all_with_ids{
+    .delivery = Delivery::each, .scope = Scope::whole_trace, .context = true};
+
 // How far an open activity's time has been divided, and what it is doing now.
 struct ActivityClock {
   struct Worker {

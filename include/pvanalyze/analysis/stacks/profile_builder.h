@@ -63,7 +63,7 @@ class ProfileBuilder {
   bool accepts_thread(ThreadId thread) const { return options_.thread.value_or(thread) == thread; }
   std::optional<size_t> count_kept(const std::vector<Location>& locations);
   const Treatment& treatment_of(FunctionId function);
-  bool is_of_application(FunctionId id) const;
+  bool is_of_application(FunctionId id);
   FrameId frame_for(FunctionId function);
   FrameId with_line(FrameId method, const Location& location);
   bool keeps_methods() const {
@@ -75,6 +75,7 @@ class ProfileBuilder {
   ProfileOptions options_;
   Profile profile_;
   std::vector<std::optional<Treatment>> treatments_;  // by function
+  HashMap<ModuleId, bool> platform_modules_;
   // The answers of `path_of`: by site, or with `by_thread` by origin.
   std::vector<PathId> site_paths_;
   HashMap<Origin, PathId> thread_paths_;
