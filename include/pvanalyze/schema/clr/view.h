@@ -121,10 +121,11 @@ class StructReader {
       member = {&splitter_.field(index).members.front().members, splitter_.bytes(index)};
     } else if constexpr (std::is_floating_point_v<Member>) {
       member = ByteReader(splitter_.bytes(index)).template read<Member>();
-    } else if (splitter_.field(index).width == sizeof(Member) && !std::is_same_v<Member, bool>) {
-      member = ByteReader(splitter_.bytes(index)).template read<Member>();
     } else {
-      member = static_cast<Member>(splitter_.integer(index));
+      // The usual field is as wide as its member, and is read without a choice of widths.
+      const bool fits = splitter_.field(index).width == sizeof(Member) && !std::is_same_v<Member, bool>;
+      member = fits ? ByteReader(splitter_.bytes(index)).template read<Member>()
+                    : static_cast<Member>(splitter_.integer(index));
     }
   }
 
