@@ -26,7 +26,7 @@ class TypeSets {
   size_t size() const { return links_.size(); }
   Id rest(Id set) const { return links_[set].rest; }
   size_t count(Id set) const { return links_[set].count; }
-  void prefetch(Id set) const { __builtin_prefetch(&links_[set]); }
+  const void* address_of(Id set) const { return &links_[set]; }
   TypeIndex top(Id set) const { return links_[set].top; }
 
   bool contains(Id set, TypeIndex type) const {
@@ -118,7 +118,15 @@ class DominatorSearch {
     for (const HeapGraph::Root& root : graph_.roots()) arrive(root.object, TypeSets::empty);
     while (take_batch()) {
       graph_.load(batch_);
-      prefetch_sets();
+      // Each loop asks for the memory that the next one reads. They cannot move into a function of their own,
+      // since GCC drops the call to one that only prefetches.
+      for (const ObjectIndex target : batch_.targets) __builtin_prefetch(&dominators_[target]);
+      for (const ObjectBatch::Entry& entry : batch_.entries)
+        __builtin_prefetch(sets_.address_of(dominators_[entry.object]));
+      for (const ObjectIndex target : batch_.targets) {
+        if (dominators_[target] != unreached_object)
+          __builtin_prefetch(sets_.address_of(dominators_[target]));
+      }
       for (const ObjectBatch::Entry& entry : batch_.entries) {
         if (entry.targets_begin == entry.targets_end) continue;
         const TypeSets::Id passed = sets_.with(dominators_[entry.object], entry.type);
@@ -144,15 +152,6 @@ class DominatorSearch {
       if (queue.empty()) ++smallest_;
     }
     return !batch_.entries.empty();
-  }
-
-  // Each loop asks for the memory that the next one reads.
-  void prefetch_sets() const {
-    for (const ObjectIndex target : batch_.targets) __builtin_prefetch(&dominators_[target]);
-    for (const ObjectBatch::Entry& entry : batch_.entries) sets_.prefetch(dominators_[entry.object]);
-    for (const ObjectIndex target : batch_.targets) {
-      if (dominators_[target] != unreached_object) sets_.prefetch(dominators_[target]);
-    }
   }
 
   void arrive(ObjectIndex object, TypeSets::Id passed) {
@@ -184,7 +183,7 @@ std::vector<uint64_t> retained_bytes(const HeapGraph& graph, size_t type_count) 
   std::vector<uint64_t> bytes_under(sets.size());
   for (ObjectIndex object = 0; object < graph.size(); ++object) {
     if (const size_t ahead = object + size_t{16}; ahead < graph.size()) {
-      sets.prefetch(dominators[ahead]);
+      __builtin_prefetch(sets.address_of(dominators[ahead]));
       __builtin_prefetch(&bytes_under[dominators[ahead]]);
     }
     const TypeSets::Id set = dominators[object];
