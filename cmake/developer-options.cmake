@@ -12,6 +12,10 @@ if(PVANALYZE_WERROR)
   add_compile_options(-Werror)
 endif()
 
+if(MINGW)
+  add_compile_options(-Wa,-mbig-obj) # A large unit has more sections than an ordinary object file can hold.
+endif()
+
 # A fused multiply-add rounds differently, and results must be the same on every processor.
 add_compile_options(-ffp-contract=off)
 

@@ -23,8 +23,8 @@ set_target_properties(pvanalyze_isal PROPERTIES UNITY_BUILD OFF)
 file(COPY ${isal_SOURCE_DIR}/include/ DESTINATION ${fetched_binary}/isa-l) # as they are installed
 target_include_directories(pvanalyze_isal SYSTEM INTERFACE ${fetched_binary})
 target_include_directories(pvanalyze_isal PRIVATE ${isal_SOURCE_DIR}/include ${igzip})
-# Only the zlib format has this checksum, and the function would bring the whole compressor with it.
-target_compile_definitions(pvanalyze_isal PRIVATE isal_adler32_bam1=adler32_base)
+# No gzip needs this checksum, whose function would bring the whole compressor with it.
+set_source_files_properties(${igzip}/igzip_inflate.c PROPERTIES COMPILE_DEFINITIONS isal_adler32_bam1=adler32_base)
 
 find_program(CMAKE_ASM_NASM_COMPILER nasm)
 if(CMAKE_ASM_NASM_COMPILER AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND NOT APPLE)
