@@ -26,10 +26,12 @@ class TypeParser {
   bool is_done() const { return rest_.empty(); }
 
   TypeSyntax type(size_t depth, size_t name_space_size = std::string_view::npos) {
+    const size_t whole_size = rest_.size();
     skip_prefixes();
+    const size_t skipped = std::min(whole_size - rest_.size(), name_space_size);  // The size includes them.
     TypeSyntax type;
     type.name_space =
-        name_space_size <= rest_.size() ? rest_.substr(0, name_space_size) : name_space_of(rest_);
+        name_space_size <= whole_size ? rest_.substr(0, name_space_size - skipped) : name_space_of(rest_);
     rest_.remove_prefix(type.name_space.size());
     if (!type.name_space.empty()) take(".");
     do {
