@@ -18,13 +18,12 @@ endif()
 message(STATUS "ISA-L is not installed in a form that this build can link; building its decompressor from source")
 pvanalyze_fetch(isal intel/isa-l v2.30.0) # It has no rules for CMake.
 set(igzip ${isal_SOURCE_DIR}/igzip)
-add_library(pvanalyze_isal STATIC ${igzip}/igzip_inflate.c ${igzip}/hufftables_c.c ${igzip}/adler32_base.c)
+add_library(pvanalyze_isal STATIC ${igzip}/igzip_inflate.c ${igzip}/hufftables_c.c ${CMAKE_CURRENT_LIST_DIR}/isal_parts.c)
 set_target_properties(pvanalyze_isal PROPERTIES UNITY_BUILD OFF)
 file(COPY ${isal_SOURCE_DIR}/include/ DESTINATION ${fetched_binary}/isa-l) # as they are installed
 target_include_directories(pvanalyze_isal SYSTEM INTERFACE ${fetched_binary})
 target_include_directories(pvanalyze_isal PRIVATE ${isal_SOURCE_DIR}/include ${igzip})
-# No gzip needs this checksum, whose function would bring the whole compressor with it.
-set_source_files_properties(${igzip}/igzip_inflate.c PROPERTIES COMPILE_DEFINITIONS isal_adler32_bam1=adler32_base)
+target_link_libraries(pvanalyze_isal PRIVATE pvanalyze_zip)
 
 find_program(CMAKE_ASM_NASM_COMPILER nasm)
 if(CMAKE_ASM_NASM_COMPILER AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$" AND NOT APPLE)
@@ -35,8 +34,5 @@ if(CMAKE_ASM_NASM_COMPILER AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$"
   target_compile_definitions(pvanalyze_isal PRIVATE AS_FEATURE_LEVEL=4) # up to AVX2, which any nasm knows
 else()
   message(STATUS "ISA-L is built without its assembly code, which takes x64 and nasm; gzip will be slower")
-  target_sources(pvanalyze_isal PRIVATE ${CMAKE_CURRENT_LIST_DIR}/isal_crc.c)
-  target_compile_definitions(pvanalyze_isal
-                             PRIVATE decode_huffman_code_block_stateless=decode_huffman_code_block_stateless_base)
-  target_link_libraries(pvanalyze_isal PRIVATE pvanalyze_zip)
+  target_compile_definitions(pvanalyze_isal PRIVATE PVANALYZE_PORTABLE_ISAL)
 endif()
