@@ -36,6 +36,11 @@ TEST_CASE("a namespace is found despite generics and nested types and interfaces
   CHECK(method_named("Program", "Main").name_space().empty());
 }
 
+TEST_CASE("a word before the namespace does not move its end", "[names]") {
+  CHECK(method_named("valuetype Shop.Größenangabe", "Get").display(NameForm::qualified) ==
+        "Shop.Größenangabe.Get()");
+}
+
 TEST_CASE("what the compiler made is named after what was written", "[names]") {
   CHECK(as_written("Store+<Inner>d__2", "MoveNext") == "Store.Inner (async)");
   CHECK(as_written("A.Store+<Items>d__3`1[System.__Canon]", "MoveNext", "instance bool  ()") ==
