@@ -8,7 +8,7 @@
 # The default is all. Downloads are kept in build-platforms/, and a second run builds only what has changed.
 #
 #   NATIVE=FILE    a finished build of the same code, to hold the others against; else build/pvanalyze is made
-#   OPTIMIZE=-O0   compiles in less than half the time; the static build and that on bare Debian stay as they are shipped
+#   OPTIMIZE=-O0   compiles faster; static, windows and bare_debian stay as they are shipped
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 root=$PWD
@@ -112,7 +112,8 @@ check_windows() {
   wineserver --persistent=60 || true
   wineboot --init
   prepare_libraries
-  build windows "$optimize" "${sources[@]}" "${headers[@]}"
+  # Without optimisation the objects have so many sections that MinGW's tools take longer than optimising does.
+  build windows "${sources[@]}" "${headers[@]}"
   same_answers windows wine "$root/build-windows/pvanalyze.exe"
 
   local name="$work/Größe 注文 😀.nettrace" packed=testdata/datas-net10.nettrace.gz
@@ -124,11 +125,10 @@ check_windows() {
   script --quiet --return --command "$work/windows calltree testdata/cpu-net10.nettrace --hot-path" /dev/null |
     grep -a 'Größe'
   # The cross build has no tests, so the stand-in is compiled here.
+  printf '#include "%s.cpp"\n' tools/stand_in support/{definitions,runtime_trace,trace_builder} >"$work/stand_in.cpp"
   x86_64-w64-mingw32-g++-posix -std=c++20 -static -DFMT_HEADER_ONLY -Iinclude -Itests \
     -isystem "$work/libraries-for-cross/include" -isystem "$work/libraries-for-cross/fmtlib/include" \
-    tests/tools/stand_in.cpp tests/support/{definitions,runtime_trace,trace_builder}.cpp \
-    -o "$work/stand_in.exe" \
-    src/base/{calendar,text,unicode}.cpp src/base/windows/{channel,process_facts,system}.cpp
+    -o "$work/stand_in.exe" "$work/stand_in.cpp" build-windows/{src/,,_deps/pcre2-build/}*.a
   tests/platforms/live_windows.sh build-windows/pvanalyze.exe "$work/stand_in.exe" "$native"
   (cd build-windows && cpack && unzip -l ./*.zip | grep 'bin/pvanalyze.exe')
 }
