@@ -2,6 +2,7 @@
 
 #include "pvanalyze/analysis/cpu/cpu_samples.h"
 #include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/processes/runtime_analyzer.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"

@@ -6,6 +6,7 @@
 
 #include "pvanalyze/schema/event_table.h"
 #include "pvanalyze/schema/kernel/io_events.h"
+#include "pvanalyze/schema/kernel/thread_events.h"
 
 namespace pvanalyze::kernel {
 namespace {
@@ -77,8 +78,8 @@ EventType type_of(EventKey key, uint32_t version, uint8_t pointer_size) {
 bool is_bookkeeping(const EventType& type) {
   if (type.provider != provider_name) return false;
   return static_cast<Group>(type.id >> 8) == Group::stack_walk || FileNamed::matches(type) ||
-         FileNameListed::matches(type) || EventKey{Group::thread, 3}.matches(type) ||
-         EventKey{Group::thread, 4}.matches(type);
+         FileNameListed::matches(type) || thread_listed_at_start.matches(type) ||
+         thread_listed_at_end.matches(type);
 }
 
 }  // namespace pvanalyze::kernel

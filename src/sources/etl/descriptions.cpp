@@ -21,7 +21,10 @@ void Descriptions::add_manifest_chunk(const Guid& provider_guid, uint32_t thread
     received = 0;
     xml.clear();
   }
-  if (chunk != received++) return static_cast<void>(provider.unfinished.erase(thread));
+  if (chunk != received++) {
+    provider.unfinished.erase(thread);
+    return;
+  }
   xml += as_chars(reader.rest());
 
   // The first chunk is enough for the name, which its own event is shown with. Manifests repeat.

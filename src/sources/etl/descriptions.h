@@ -45,11 +45,15 @@ class Descriptions {
   size_t revision() const { return revision_; }
 
  private:
+  struct UnfinishedManifest {
+    uint32_t chunks = 0;
+    std::string xml;
+  };
+
   struct Provider {
     std::string name;
     std::map<std::pair<uint32_t, uint32_t>, EventType> events;  // by id and version
-    std::map<uint32_t, std::pair<uint32_t, std::string>>
-        unfinished;  // by thread: the chunks so far, and their text
+    std::map<uint32_t, UnfinishedManifest> unfinished;          // by thread
     size_t last_manifest_hash = 0;
   };
 

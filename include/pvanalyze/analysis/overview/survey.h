@@ -17,6 +17,7 @@
 #include "pvanalyze/analysis/overview/finding.h"
 #include "pvanalyze/analysis/overview/topics.h"
 #include "pvanalyze/analysis/processes/processes.h"
+#include "pvanalyze/analysis/processes/runtime_analyzer.h"
 #include "pvanalyze/analysis/stacks/call_sites.h"
 #include "pvanalyze/trace/event_source.h"
 

@@ -1,4 +1,4 @@
-// The names and command lines of a trace's processes, and the runtime that they ran on.
+// The names and command lines of a trace's processes.
 #pragma once
 
 #include <optional>
@@ -6,8 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "pvanalyze/base/interner.h"
-#include "pvanalyze/symbols/runtimes.h"
+#include "pvanalyze/base/hash.h"
 #include "pvanalyze/trace/analyzer.h"
 
 namespace pvanalyze {
@@ -37,26 +36,6 @@ class ProcessTable : Analyzer {
 
  private:
   HashMap<ProcessId, Process> processes_;
-};
-
-struct Runtime {
-  std::optional<std::string> version;
-  bool has_server_gc = false;
-  bool has_gc_modes = true;  // workstation and server
-  std::optional<std::string> kind;
-  std::optional<std::string> title;  // ".NET 10.0.12", "NativeAOT"
-};
-
-class RuntimeAnalyzer : Analyzer {
- public:
-  explicit RuntimeAnalyzer(Dispatcher& events);
-
-  Runtime operator[](ProcessId id) const;
-  const RuntimeTraits& common_traits() const { return table_.common(); }
-
- private:
-  RuntimeTable table_;
-  OrderedMap<ProcessId, Runtime> runtimes_;
 };
 
 }  // namespace pvanalyze

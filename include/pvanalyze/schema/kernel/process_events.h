@@ -40,30 +40,4 @@ struct Image : View<Image, image_load, image_unload, EventKey{Group::image, 3}, 
   }
 };
 
-// Only in a merged file, and just before the Image event that it belongs to.
-struct ImagePdb : View<ImagePdb, EventKey{Group::image_id, 36}, EventKey{Group::image_id, 37}> {
-  uint64_t base;
-  Bytes guid;
-  uint32_t age;
-  clr::Text path;
-
-  void fields(auto& field) {
-    field("ImageBase", base);
-    field("GuidSig", guid);
-    field("Age", age);
-    field("PDBFileName", path);
-  }
-};
-
-// Only in a merged file.
-struct WindowsBuild : View<WindowsBuild, EventKey{Group::merged_config, 32}> {
-  clr::Text lab;  // "9200.16384.amd64fre.win8_rtm.120725-1247"
-  clr::Text product;
-
-  void fields(auto& field) {
-    field("BuildLab", lab);
-    field("ProductName", product);
-  }
-};
-
 }  // namespace pvanalyze::kernel

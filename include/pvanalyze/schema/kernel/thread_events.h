@@ -20,9 +20,6 @@ inline constexpr EventKey system_call_exit{Group::perf_info, 52};
 // The thread's id may have been another's before.
 struct ThreadStart : View<ThreadStart, thread_start> {};
 
-// The thread's last switch comes after this.
-struct ThreadStop : View<ThreadStop, thread_stop> {};
-
 struct ThreadDescribed : View<ThreadDescribed, thread_start, thread_stop, thread_listed_at_start,
                               thread_listed_at_end, EventKey{Group::thread, 72}> {
   std::optional<clr::Text> name;
@@ -58,23 +55,13 @@ struct SampleInterval : View<SampleInterval, EventKey{Group::perf_info, 73}> {
 struct ContextSwitch : View<ContextSwitch, context_switch> {
   ThreadId old_thread;  // may be of any process
   uint8_t old_state;
-  uint8_t old_wait_reason;
 
   bool old_has_ended() const { return old_state == 4; }
-  bool old_waits() const { return old_state == 5; }  // else it could have run on
 
   void fields(auto& field) {
     field("OldThreadID", old_thread);
     field("OldThreadState", old_state);
-    field("OldThreadWaitReason", old_wait_reason);
   }
-};
-
-// The event's thread ends the wait of another.
-struct ReadyThread : View<ReadyThread, ready_thread> {
-  ThreadId awakened;
-
-  void fields(auto& field) { field("AwakenedThreadID", awakened); }
 };
 
 }  // namespace pvanalyze::kernel
