@@ -114,6 +114,19 @@ TEST_CASE("a stack key means its next definition", "[etl]") {
         std::vector<Stack>{{0x11, 0x12}, {0x21, 0x22}, {in_kernel, in_kernel + 1, 0x21, 0x22}, {0x31}});
 }
 
+TEST_CASE("a key that comes long after its event means the definition after the key", "[etl]") {
+  WindowsTrace trace;
+  const At event = trace.at(1, 40, 44);
+  trace.bare_sample(event, 0x21);
+  trace.define_key(trace.at(100), 7, {0x11, 0x12});
+  trace.define_key(trace.at(150), 8, {0x81, 0x82});
+  trace.stack_key(trace.at(200), event, 7, false);
+  trace.define_key(trace.at(250), 8, {0x91, 0x92});
+  trace.define_key(trace.at(300), 7, {0x21, 0x22});
+  trace.define_key(trace.at(400), 7, {0x31, 0x32});
+  CHECK(sampled_stacks(trace.finish()) == std::vector<Stack>{{0x21, 0x22}});
+}
+
 TEST_CASE("a user half completes every waiting event of its thread however late it is", "[etl]") {
   const double delay_ms = GENERATE(1.0, 15.0, 14'000.0);
   WindowsTrace trace;

@@ -58,10 +58,8 @@ void KernelSamples::follow_windows(Dispatcher& events) {
       [this, &events](const Event& event, const kernel::ContextSwitch& change) {
         constexpr ThreadId idle{0};
         has_switches_ = true;
-        if (const auto left = left_core_ms_.find(event.thread); left != left_core_ms_.end()) {
-          if (events.keeps(event.process)) add_wait(event, left->second, event.time_ms);
-          left_core_ms_.erase(left);
-        }
+        const std::optional<double> left_ms = std::exchange(left_core_ms_[event.thread], std::nullopt);
+        if (left_ms && events.keeps(event.process)) add_wait(event, *left_ms, event.time_ms);
         if (change.old_thread != idle && !change.old_has_ended())
           left_core_ms_[change.old_thread] = event.time_ms;
       },
@@ -92,7 +90,14 @@ void KernelSamples::add(const Event& event, double end_ms, double amount, bool i
 
 void KernelSamples::add_to_sums(ThreadKey thread, const Span& span) {
   if (detail_ < SampleDetail::threads) thread.thread = no_thread;
-  sums_[Key{{thread, span.site}, buckets_.of(span.end_ms), span.is_wait}] += {span.amount, 1};
+  const uint32_t bucket = buckets_.of(span.end_ms);
+  const size_t place = 2 * index_of(span.site) + (span.is_wait ? 1 : 0);
+  if (latest_sums_.size() <= place) latest_sums_.resize(place + 1);
+  LatestSum& latest = latest_sums_[place];
+  if (latest.sum == nullptr || latest.thread != thread.thread || latest.bucket != bucket) {
+    latest = {&sums_[Key{{thread, span.site}, bucket, span.is_wait}], thread.thread, bucket};
+  }
+  *latest.sum += {span.amount, 1};
 }
 
 void KernelSamples::drop_times() {

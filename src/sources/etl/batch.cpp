@@ -10,7 +10,7 @@ namespace pvanalyze::etl {
 namespace {
 
 // Thread 0 also runs the work of interrupts, which is not idle.
-bool is_idle_sample(const Record& record) {
+[[gnu::always_inline]] inline bool is_idle_sample(const Record& record) {
   constexpr uint8_t in_dpc_or_interrupt = 0x3;
   if (record.family != Family::kernel || (uint32_t{record.id} << 8 | record.opcode) != kernel::sample.id()) {
     return false;
@@ -23,7 +23,7 @@ bool is_idle_sample(const Record& record) {
 }
 
 struct IdleFilter {
-  static bool admits(const Record& record) { return !is_idle_sample(record); }
+  [[gnu::always_inline]] static bool admits(const Record& record) { return !is_idle_sample(record); }
 };
 
 TypeKey type_key_of(const Record& record) {
@@ -40,10 +40,18 @@ TypeKey type_key_of(const Record& record) {
           as_chars(extended.provider)};
 }
 
+// Memory that the merging thread has read lies in that core's cache. One sweep takes it back much faster than
+// the same writes do between other work.
+template <class Item>
+void take_from_other_cores(std::span<Item> memory) {
+  std::fill(memory.begin(), memory.end(), Item{});
+}
+
 }  // namespace
 
 void Batch::run() {
   decoded_.clear();
+  take_from_other_cores(std::span(entries_));
   entries_.clear();
   types_.clear();
   kernel_indexes_.fill({});
@@ -55,8 +63,10 @@ void Batch::run() {
   std::span<uint8_t> space(space_);
   std::vector<size_t> ends;
   for (const Buffer& buffer : buffers_) {
-    DecodedBuffer& decoded = decoded_.emplace_back(DecodedBuffer{&buffer, buffer.stored});
+    DecodedBuffer& decoded =
+        decoded_.emplace_back(DecodedBuffer{buffer.rank, buffer.processor, buffer.stored});
     if (buffer.is_compressed) {
+      if (listing_ == Listing::all) take_from_other_cores(space.first(buffer.size));
       decoded.is_damaged = decompress_xpress(buffer.stored, space.first(buffer.size)) != buffer.size;
       decoded.records = space.first(decoded.is_damaged ? 0 : buffer.size);
       space = space.subspan(buffer.size);
@@ -80,17 +90,21 @@ void Batch::list_records(DecodedBuffer& decoded, Filter filter) {
   bool is_sorted = true;
   Ticks last_ticks = earliest_ticks;
   RecordReader reader(decoded.records);
-  Record record;
-  for (size_t offset = 0; reader.next(record); offset = decoded.records.size() - reader.remaining()) {
-    if (record.family == Family::driver) continue;
-    is_sorted = is_sorted && record.ticks >= last_ticks;
-    last_ticks = std::max(last_ticks, record.ticks);
-    if (!filter.admits(record)) continue;
-    const uint32_t type = record.family == Family::kernel ? kernel_type_index(record) : type_index(record);
-    Entry& entry = entries_.emplace_back();
-    entry.ticks = record.ticks;
-    entry.offset = static_cast<uint32_t>(offset);
-    entry.type = type;
+  const auto note_time = [&](Ticks ticks) {
+    is_sorted = is_sorted && ticks >= last_ticks;
+    last_ticks = std::max(last_ticks, ticks);
+  };
+  for (Record other;;) {
+    const size_t offset = decoded.records.size() - reader.remaining();
+    if (Record record; reader.next_if_perfinfo(record)) [[likely]] {
+      note_time(record.ticks);
+      list(record, offset, filter);
+    } else if (!reader.next(other)) {
+      break;
+    } else if (other.family != Family::driver) {
+      note_time(other.ticks);
+      list(other, offset, filter);
+    }
   }
   decoded.last_ticks = last_ticks;
   decoded.is_damaged = decoded.is_damaged || reader.is_damaged();
@@ -99,20 +113,31 @@ void Batch::list_records(DecodedBuffer& decoded, Filter filter) {
                    [](const Entry& a, const Entry& b) { return a.ticks < b.ticks; });
 }
 
-inline uint32_t Batch::kernel_type_index(const Record& record) {
+template <class Filter>
+[[gnu::always_inline]] inline void Batch::list(const Record& record, size_t offset, Filter& filter) {
+  if (!filter.admits(record)) return;
+  const uint32_t type =
+      record.family == Family::kernel ? kernel_type_index(record) : type_index(type_key_of(record));
+  Entry& entry = entries_.emplace_back();
+  entry.ticks = record.ticks;
+  entry.offset = static_cast<uint32_t>(offset);
+  entry.type = type;
+}
+
+[[gnu::always_inline]] inline uint32_t Batch::kernel_type_index(const Record& record) {
   const uint32_t key = uint32_t{record.pointer_size} << 24 | uint32_t{record.version} << 16 |
                        uint32_t{record.id} << 8 | record.opcode;
-  auto& [known_key, index] = kernel_indexes_[(record.opcode + 29U * record.id) % kernel_indexes_.size()];
+  auto& [known_key, index] = kernel_indexes_[(key + 29 * (key >> 8)) % kernel_indexes_.size()];
   if (known_key != key) [[unlikely]] {
     known_key = key;
-    index = type_index(record);
+    index = type_index(
+        {Family::kernel, record.pointer_size, record.opcode, false, false, record.version, record.id});
   }
   return index;
 }
 
-uint32_t Batch::type_index(const Record& record) {
-  const auto [found, is_new] =
-      indexes_.try_emplace(type_key_of(record), static_cast<uint32_t>(types_.size()));
+uint32_t Batch::type_index(const TypeKey& key) {
+  const auto [found, is_new] = indexes_.try_emplace(key, static_cast<uint32_t>(types_.size()));
   if (is_new) types_.push_back(found->first);
   return found->second;
 }

@@ -40,7 +40,8 @@ struct Entry {
 };
 
 struct DecodedBuffer {
-  const Buffer* buffer = nullptr;
+  uint32_t rank = 0;
+  uint16_t processor = 0;
   Bytes records;
   std::span<const Entry> entries;  // in time order, and without the samples of an idle processor
   Ticks last_ticks = earliest_ticks;
@@ -63,8 +64,10 @@ class Batch {
  private:
   template <class Filter>
   void list_records(DecodedBuffer& decoded, Filter filter);
+  template <class Filter>
+  void list(const Record& record, size_t offset, Filter& filter);
   uint32_t kernel_type_index(const Record& record);
-  uint32_t type_index(const Record& record);
+  uint32_t type_index(const TypeKey& key);
 
   const TraceHeader& header_;
   Listing listing_;

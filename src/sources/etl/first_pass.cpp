@@ -36,7 +36,15 @@ void FirstPass::add_thread(const MergedRecord& merged) {
 
 void FirstPass::add_definition(const MergedRecord& merged) {
   const auto [key, addresses] = KeyDefinition::from(merged.record, header_);
-  definitions_[key].push_back(stacks_.intern(addresses.bytes, addresses.pointer_size));
+  const StackId stack = stacks_.intern(addresses.bytes, addresses.pointer_size);
+  KeyHistory& history = keys_[key];
+  if (history.latest_definition == DefinitionNumber::none) {
+    history.first_stack = stack;
+  } else {
+    next_stacks_[index_of(history.latest_definition) - 1] = stack;
+  }
+  next_stacks_.push_back(StackId::none);
+  history.latest_definition = static_cast<DefinitionNumber>(next_stacks_.size());
 }
 
 void FirstPass::add_piece(const MergedRecord& merged) {
@@ -46,9 +54,9 @@ void FirstPass::add_piece(const MergedRecord& merged) {
   };
   const auto kept = [&] {
     if (piece.has_key)
-      return LatePiece{merged.position.ticks, piece.key(), definitions_[piece.key()].size(), {}};
+      return LatePiece{merged.position.ticks, piece.key(), keys_[piece.key()].latest_definition, {}};
     return LatePiece{
-        merged.position.ticks, {}, 0, stacks_.intern(piece.addresses.bytes, piece.addresses.pointer_size)};
+        merged.position.ticks, {}, {}, stacks_.intern(piece.addresses.bytes, piece.addresses.pointer_size)};
   };
   if (is_late_for(piece.event_ticks)) {
     late_pieces_.try_emplace({piece.thread, piece.event_ticks, piece.half == Half::kernel}, kept());
@@ -70,14 +78,16 @@ uint32_t FirstPass::process_of(uint32_t thread, Ticks ticks) const {
   return std::prev(later)->process;
 }
 
-StackId FirstPass::definition_of(const StackKey& key, size_t earlier_definitions) const {
-  const auto found = definitions_.find(key);
-  const bool is_defined = found != definitions_.end() && earlier_definitions < found->second.size();
-  return is_defined ? found->second[earlier_definitions] : StackId::none;
+StackId FirstPass::next_definition_of(const StackKey& key, DefinitionNumber latest) const {
+  if (latest != DefinitionNumber::none) {
+    return index_of(latest) <= next_stacks_.size() ? next_stacks_[index_of(latest) - 1] : StackId::none;
+  }
+  const auto found = keys_.find(key);
+  return found == keys_.end() ? StackId::none : found->second.first_stack;
 }
 
 StackId FirstPass::stack_of(const LatePiece& piece) const {
-  return piece.key ? definition_of(*piece.key, piece.earlier_definitions) : piece.stack;
+  return piece.key ? next_definition_of(*piece.key, piece.latest_definition) : piece.stack;
 }
 
 StackId FirstPass::late_piece(uint32_t thread, Ticks event_ticks, Half half) const {

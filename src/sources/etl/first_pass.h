@@ -3,6 +3,7 @@
 // come after their events. Finding these takes a pass of its own, so it is made only once something is asked.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 #include <vector>
@@ -14,6 +15,9 @@
 
 namespace pvanalyze::etl {
 
+// Counts the definitions of all keys in time order, from 1.
+enum class DefinitionNumber : uint32_t { none };
+
 class FirstPass {
  public:
   FirstPass(const BufferIndex& index, const ReadOptions& options);
@@ -22,7 +26,7 @@ class FirstPass {
   uint32_t process_of(uint32_t thread, Ticks ticks) const;
 
   // The ids are those of `stacks()`, and none where the file has no answer.
-  StackId definition_of(const StackKey& key, size_t earlier_definitions) const;
+  StackId next_definition_of(const StackKey& key, DefinitionNumber latest) const;
   StackId late_piece(uint32_t thread, Ticks event_ticks, Half half) const;
   StackId late_user_half_for_waiting(uint32_t thread, Ticks event_ticks) const;
   const StackTable& stacks() const { return stacks_; }
@@ -35,11 +39,16 @@ class FirstPass {
     uint32_t process;
   };
 
+  struct KeyHistory {
+    StackId first_stack = StackId::none;
+    DefinitionNumber latest_definition = DefinitionNumber::none;
+  };
+
   // A key is resolved only when it is asked for, since its definition comes later still.
   struct LatePiece {
     Ticks ticks;
     std::optional<StackKey> key;
-    size_t earlier_definitions;
+    DefinitionNumber latest_definition;
     StackId stack;
   };
 
@@ -66,7 +75,8 @@ class FirstPass {
   Ticks wait_ticks_;
   HashMap<uint32_t, std::vector<Ownership>> threads_;
   StackTable stacks_;
-  HashMap<StackKey, std::vector<StackId>> definitions_;
+  HashMap<StackKey, KeyHistory> keys_;
+  std::deque<StackId> next_stacks_;  // by definition: the stack in the next one of its key
   HashMap<uint32_t, std::optional<Ticks>> waiting_since_;  // by thread
   HashMap<uint32_t, std::vector<LateUserHalf>> late_user_halves_;
   HashMap<PieceOwner, LatePiece> late_pieces_;

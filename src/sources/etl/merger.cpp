@@ -9,6 +9,8 @@ namespace {
 
 constexpr size_t batch_bytes = size_t{224} << 10;  // four buffers of the usual size
 constexpr size_t release_step = size_t{4} << 20;
+constexpr size_t entries_ahead = 24;  // these two are prefetched
+constexpr size_t records_ahead = 8;
 
 }  // namespace
 
@@ -24,31 +26,38 @@ const MergedRecord* Merger::next() {
   }
   if (heap_.empty()) return nullptr;
 
-  Head& top = heap_.front();
-  Cursor& cursor = *top.cursor;
-  const Entry& entry = cursor.decoded->entries[cursor.due];
-  current_.position = top.position;
-  current_.route = cursor.owner->routes[entry.type];
-  current_.processor = cursor.decoded->buffer->processor;
-  RecordReader(cursor.decoded->records.subspan(entry.offset)).next(current_.record);
+  Cursor& cursor = *heap_.front().cursor;
+  const Entry& entry = cursor.entries[cursor.due];
+  current_.position = {entry.ticks, cursor.rank, entry.offset};
+  current_.route = cursor.routes[entry.type];
+  current_.processor = cursor.processor;
+  RecordReader reader(cursor.records.subspan(entry.offset));
+  if (!reader.next_if_perfinfo(current_.record)) reader.next(current_.record);
 
   cursor.passed = cursor.due + 1;
-  if (!seek(cursor, top)) {
-    top = heap_.back();
+  Head head{};
+  if (!seek(cursor, head)) {
+    head = heap_.back();
     heap_.pop_back();
   }
-  sink_top();
+  if (!heap_.empty()) replace_top(head);
   return &current_;
 }
 
-bool Merger::is_buffer_due() const {
+inline bool Merger::is_buffer_due() const {
+  if (!heap_.empty() && heap_.front().position.ticks < next_buffer_ticks_) [[likely]] {
+    return false;
+  }
   if (opened_ == index_.buffers().size()) return false;
   const Buffer& buffer = index_.buffers()[opened_];
   return heap_.empty() || Position{buffer.first_ticks, buffer.rank, 0} < heap_.front().position;
 }
 
 void Merger::open_buffer() {
-  close_buffers_before(index_.buffers()[opened_++].first_ticks);
+  const Buffer& buffer = index_.buffers()[opened_++];
+  close_buffers_before(buffer.first_ticks);
+  next_buffer_ticks_ =
+      opened_ < index_.buffers().size() ? index_.buffers()[opened_].first_ticks : latest_ticks;
   if (open_.size() == limits::open_buffers) {
     limits::refuse("the number of buffers whose times overlap", limits::open_buffers);
   }
@@ -57,10 +66,10 @@ void Merger::open_buffer() {
   const DecodedBuffer& decoded = newest_->batch->decoded()[opened_of_newest_++];
   last_ticks_ = std::max(last_ticks_, decoded.last_ticks);
   if (decoded.is_damaged) ++damaged_buffers_;
-  enter(open_.emplace_back(Cursor{newest_, &decoded}));
+  enter(open_.emplace_back(Cursor{decoded, newest_->routes, newest_}));
   if (opened_of_newest_ == newest_->batch->decoded().size()) newest_.reset();
 
-  unreleased_bytes_ += decoded.buffer->stored.size();
+  unreleased_bytes_ += buffer.stored.size();
   if (unreleased_bytes_ < release_step) return;
   unreleased_bytes_ = 0;
   index_.release_pages();
@@ -71,7 +80,7 @@ void Merger::open_buffer() {
 
 void Merger::close_buffers_before(Ticks now) {
   for (auto cursor = open_.begin(); cursor != open_.end();) {
-    const bool is_over = cursor->due == cursor->decoded->entries.size() && cursor->decoded->last_ticks <= now;
+    const bool is_over = cursor->due == cursor->entries.size() && cursor->last_ticks <= now;
     if (is_over && cursor->owner.use_count() == 1) spare_batches_.push_back(cursor->owner->batch);
     cursor = is_over ? open_.erase(cursor) : std::next(cursor);
   }
@@ -97,15 +106,18 @@ void Merger::submit_batch() {
 }
 
 // Finds the cursor's next entry that is needed. False if there is none.
-bool Merger::seek(Cursor& cursor, Head& head) const {
-  const std::span<const Entry> entries = cursor.decoded->entries;
-  Route* const* const routes = cursor.owner->routes.data();
+[[gnu::always_inline]] inline bool Merger::seek(Cursor& cursor, Head& head) const {
+  const std::span<const Entry> entries = cursor.entries;
   size_t due = cursor.passed;
-  while (due < entries.size() && (routes[entries[due].type]->serves & needs_) == 0) ++due;
+  while (due < entries.size() && (cursor.routes[entries[due].type]->serves & needs_) == 0) ++due;
   cursor.due = due;
   if (due == entries.size()) return false;
-  __builtin_prefetch(cursor.decoded->records.data() + entries[std::min(due + 3, entries.size() - 1)].offset);
-  head = {{entries[due].ticks, cursor.decoded->buffer->rank, entries[due].offset}, &cursor};
+  // Another core has written these, and the processor does not foresee so many interleaved streams.
+  if (due + entries_ahead < entries.size()) {
+    __builtin_prefetch(&entries[due + entries_ahead]);
+    __builtin_prefetch(cursor.records.data() + entries[due + records_ahead].offset);
+  }
+  head = {{entries[due].ticks, cursor.rank, entries[due].offset}, &cursor};
   return true;
 }
 
@@ -118,12 +130,15 @@ void Merger::enter(Cursor& cursor) {
 }
 
 // Cheaper than a pop and a push, since the top often stays where it is.
-void Merger::sink_top() {
-  for (size_t at = 0, child = 1; child < heap_.size(); at = child, child = 2 * at + 1) {
-    if (child + 1 < heap_.size() && heap_[child + 1].position < heap_[child].position) ++child;
-    if (heap_[at].position < heap_[child].position) return;
-    std::swap(heap_[at], heap_[child]);
+[[gnu::always_inline]] inline void Merger::replace_top(const Head& head) {
+  const size_t size = heap_.size();
+  size_t at = 0;
+  for (size_t child = 1; child < size; at = child, child = 2 * at + 1) {
+    if (child + 1 < size && heap_[child + 1].position < heap_[child].position) ++child;
+    if (head.position < heap_[child].position) break;
+    heap_[at] = heap_[child];
   }
+  heap_[at] = head;
 }
 
 }  // namespace pvanalyze::etl

@@ -57,9 +57,9 @@ class Merger {
     std::vector<Route*> routes;  // for the batch's types
   };
 
-  struct Cursor {
+  struct Cursor : DecodedBuffer {
+    std::span<Route* const> routes;
     std::shared_ptr<RoutedBatch> owner;
-    const DecodedBuffer* decoded;
     size_t passed = 0;  // the entries up to the last one that was handed out
     size_t due = 0;     // the next entry that is needed, or the end
   };
@@ -76,7 +76,7 @@ class Merger {
   void submit_batch();
   bool seek(Cursor& cursor, Head& head) const;
   void enter(Cursor& cursor);
-  void sink_top();
+  void replace_top(const Head& head);
 
   const BufferIndex& index_;
   TypeTable& types_;
@@ -85,6 +85,7 @@ class Merger {
   Needs needs_ = 0;
   size_t submitted_ = 0;  // these two count buffers
   size_t opened_ = 0;
+  Ticks next_buffer_ticks_ = earliest_ticks;
   size_t unreleased_bytes_ = 0;
   std::vector<std::shared_ptr<Batch>> spare_batches_;
   OrderedPool<Batch> pool_;

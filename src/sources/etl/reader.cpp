@@ -34,6 +34,10 @@ class EventPass {
       const MergedRecord* const merged = merger.next();
       if (merged == nullptr) break;
       joiner_.advance_to(merged->position.ticks);
+      if (merged->route->role == Role::stack_piece) {  // Most records are, and none of them is an event.
+        joiner_.add_piece(*merged, owners_);
+        continue;
+      }
       learn_from(*merged);
       if (merged->route->awaits_description) describe(*merged->route);
       if (merged->route->is_wanted) deliver(*merged);
@@ -88,7 +92,6 @@ class EventPass {
   void take_stack_from(const MergedRecord& merged) {
     if (merged.route->key.has_half_stack) joiner_.add_half_stack(merged);
     switch (merged.route->role) {
-      case Role::stack_piece: return joiner_.add_piece(merged, owners_);
       case Role::key_definition: return joiner_.add_key_definition(merged);
       case Role::runtime_event: return joiner_.add_runtime_event(merged);
       case Role::runtime_stack: return joiner_.add_runtime_stack(merged);

@@ -98,8 +98,29 @@ class RecordReader {
   bool is_damaged() const { return damaged_; }
   size_t remaining() const { return rest_.size(); }
 
+  // Takes the next record only if it is sound, has a perfinfo header and no counters, as most records of a
+  // profile do. Try this first in a hot loop: without the other cases, the record can stay in registers.
+  [[gnu::always_inline]] bool next_if_perfinfo(Record& record) {
+    constexpr size_t header_size = 16;
+    if (rest_.size() < header_size) return false;
+    ByteReader reader(rest_.first(header_size));
+    const uint64_t first = reader.u64();
+    const size_t size = first >> 32 & 0xFFFF;
+    if ((first & 0xFFFEFF00) != 0xC0100000 || size < header_size || size > rest_.size()) return false;
+    record.family = Family::kernel;
+    record.pointer_size = (first & 0x10000) != 0 ? 8 : 4;
+    read_kernel_type(first, record);
+    record.thread = unknown_id;
+    record.process = unknown_id;
+    record.ticks = reader.i64();
+    record.payload = rest_.subspan(header_size, size - header_size);
+    record.details = {};
+    step_over(size);
+    return true;
+  }
+
   // False at the end and at damage.
-  bool next(Record& record) {
+  [[gnu::always_inline]] bool next(Record& record) {
     constexpr uint32_t filler = 0xFFFFFFFF;
     ByteReader start(rest_);
     const uint32_t first = start.u32();
@@ -114,24 +135,30 @@ class RecordReader {
     const Bytes bytes = rest_.first(size);
     damaged_ = !(kind.family == Family::kernel ? read_kernel_record(bytes, kind.size, record)
                                                : read_other_record(bytes, kind.size, record));
-    rest_ = rest_.subspan(std::min((size + 7) & ~size_t{7}, rest_.size()));
+    step_over(size);
     return !damaged_;
   }
 
  private:
+  void step_over(size_t size) { rest_ = rest_.subspan(std::min((size + 7) & ~size_t{7}, rest_.size())); }
+
+  static void read_kernel_type(uint64_t first, Record& record) {
+    record.version = first & 0xFF;
+    record.opcode = first >> 48 & 0xFF;
+    record.id = static_cast<uint16_t>(first >> 56);
+  }
+
   static bool read_kernel_record(Bytes bytes, size_t header_size, Record& record) {
     ByteReader reader(bytes);
     const uint64_t first = reader.u64();
     const uint64_t ids = header_size > 16 ? reader.u64() : ~uint64_t{0};
-    record.version = first & 0xFF;
-    record.opcode = first >> 48 & 0xFF;
-    record.id = static_cast<uint16_t>(first >> 56);
+    read_kernel_type(first, record);
     record.thread = static_cast<uint32_t>(ids);
     record.process = static_cast<uint32_t>(ids >> 32);
     record.ticks = reader.i64();
     record.details = {};
-    const size_t payload_offset =
-        header_size + 8 * ((first >> 8 & 7) + (first >> 15 & 1));  // hardware counters
+    const size_t hardware_counters = (first >> 8 & 7) + (first >> 15 & 1);
+    const size_t payload_offset = header_size + 8 * hardware_counters;
     if (payload_offset > bytes.size()) return false;
     record.payload = bytes.subspan(payload_offset);
     return true;

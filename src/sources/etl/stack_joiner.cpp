@@ -33,9 +33,7 @@ void StackJoiner::add_piece(const MergedRecord& merged, const Owners& owners) {
   if (held_.empty()) return;
   const StackPiece piece = StackPiece::from(merged.record, header_);
   const Serial serial = owner_of(piece, merged.processor);
-  const auto waiting = last_waiting_.find(piece.thread);
-  const bool completes =
-      piece.half == Half::user && waiting != last_waiting_.end() && waiting->second >= held_.first();
+  const bool completes = piece.half == Half::user && has_waiting_events(piece.thread);
   if (serial == 0 && !completes) return;
 
   const StackPart part = piece.has_key ? part_of(piece.key()) : part_of(piece.addresses);
@@ -51,7 +49,7 @@ void StackJoiner::add_piece(const MergedRecord& merged, const Owners& owners) {
 }
 
 // The last event with the piece's ticks on its thread, or failing that on its processor. 0 if there is none.
-StackJoiner::Serial StackJoiner::owner_of(const StackPiece& piece, uint16_t processor) const {
+inline StackJoiner::Serial StackJoiner::owner_of(const StackPiece& piece, uint16_t processor) const {
   constexpr size_t most_at_one_tick = 256;
   // Most pieces are for one of the newest events, so the search gallops back from there.
   Serial serial = held_.last();
@@ -74,13 +72,13 @@ StackJoiner::Serial StackJoiner::owner_of(const StackPiece& piece, uint16_t proc
 }
 
 void StackJoiner::add_key_definition(const MergedRecord& merged) {
-  KeyState& state = keys_[KeyDefinition::from(merged.record, header_).key];
-  state = {state.definitions + 1, std::nullopt};
+  keys_[KeyDefinition::from(merged.record, header_).key] = {DefinitionNumber{++definitions_}, std::nullopt};
 }
 
 StackPart StackJoiner::part_of(const StackKey& key) {
   KeyState& state = keys_[key];
-  if (!state.next_definition) state.next_definition = first_pass_().definition_of(key, state.definitions);
+  if (!state.next_definition)
+    state.next_definition = first_pass_().next_definition_of(key, state.latest_definition);
   return {*state.next_definition, true};
 }
 
@@ -121,13 +119,19 @@ StackPart StackJoiner::part_of(const Addresses& addresses) {
   return {dispatcher_.stacks().intern(addresses.bytes, addresses.pointer_size), false};
 }
 
-void StackJoiner::give(Serial serial, StackPart part, Half half, uint32_t thread) {
+inline void StackJoiner::give(Serial serial, StackPart part, Half half, uint32_t thread) {
   Held& held = held_[serial];
   StackPart& place = half == Half::kernel ? held.parts.kernel : held.parts.user;
   if (place.empty()) place = part;
+  if (half != Half::kernel) joined_.prefetch(held.parts);
   if (half != Half::kernel || held.waits_on || !held.parts.user.empty()) return;
   held.waits_on = thread;
   held.earlier_waiting = std::exchange(last_waiting_[thread], serial);
+}
+
+inline bool StackJoiner::has_waiting_events(uint32_t thread) const {
+  const auto last = last_waiting_.find(thread);
+  return last != last_waiting_.end() && last->second >= held_.first();
 }
 
 void StackJoiner::complete_waiting(uint32_t thread, StackPart user_half) {
@@ -136,6 +140,7 @@ void StackJoiner::complete_waiting(uint32_t thread, StackPart user_half) {
   for (Held* held = held_.find(std::exchange(last.value(), 0)); held != nullptr;
        held = held_.find(held->earlier_waiting)) {
     if (held->parts.user.empty()) held->parts.user = user_half;
+    joined_.prefetch(held->parts);
     held->waits_on.reset();
   }
 }
@@ -143,7 +148,7 @@ void StackJoiner::complete_waiting(uint32_t thread, StackPart user_half) {
 void StackJoiner::add_late_pieces(Held& held) const {
   StackParts& parts = held.parts;
   // Only the kernel's own events are worth a first pass: most events of other providers have no stack at all.
-  if (!parts.user.empty() || (held.route->key.family != Family::kernel && !held.waits_on)) return;
+  if (held.route->key.family != Family::kernel && !held.waits_on) return;
   const FirstPass& first_pass = first_pass_();
   const uint32_t thread = held.waits_on.value_or(static_cast<uint32_t>(held.event.thread));
   if (parts.kernel.empty()) {
@@ -154,39 +159,12 @@ void StackJoiner::add_late_pieces(Held& held) const {
   if (parts.user.empty()) parts.user = {first_pass.late_piece(thread, held.event.ticks, Half::user), true};
 }
 
-StackId StackJoiner::joined(const StackParts& parts) {
-  constexpr size_t largest_cache = 1 << 15;
-  if (parts.sampled_address == 0 && parts.kernel.empty() && !parts.user.is_of_first_pass)
-    return parts.user.stack;
-  if (joined_misses_ >= joined_.size() && joined_.size() < largest_cache) {
-    joined_.assign(std::max<size_t>(8, 8 * joined_.size()), {});
-  }
-  auto& [cached_parts, stack] = joined_[parts.hash() & (joined_.size() - 1)];
-  if (cached_parts == parts) return stack;
-
-  addresses_.clear();
-  for (const StackPart& part : {parts.kernel, parts.user}) {
-    if (part.empty()) continue;
-    const auto addresses =
-        (part.is_of_first_pass ? first_pass_().stacks() : dispatcher_.stacks()).addresses(part.stack);
-    addresses_.insert(addresses_.end(), addresses.begin(), addresses.end());
-  }
-  if (parts.sampled_address != 0 && (addresses_.empty() || addresses_.front() != parts.sampled_address)) {
-    addresses_.insert(addresses_.begin(), parts.sampled_address);
-  }
-  const Bytes bytes(reinterpret_cast<const uint8_t*>(addresses_.data()),
-                    addresses_.size() * sizeof(uint64_t));
-  ++joined_misses_;
-  cached_parts = parts;
-  return stack = dispatcher_.stacks().intern(bytes, sizeof(uint64_t));
-}
-
 void StackJoiner::release_oldest() {
   constexpr size_t most_kept_bytes = 256;  // in a slot, for the next event
   Held& held = held_[held_.first()];
   if (held.route->wants_stack) {
-    add_late_pieces(held);
-    held.event.stack = joined(held.parts);
+    if (held.parts.user.empty()) add_late_pieces(held);
+    held.event.stack = joined_.stack_of(held.parts);
   }
   held.event.payload = held.payload;
   if (held.route->wants_context) held.event.context = &held.context;

@@ -4,33 +4,15 @@
 #pragma once
 
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "first_pass.h"
+#include "joined_stacks.h"
 #include "owners.h"
 #include "ring.h"
 #include "stack_piece.h"
 
 namespace pvanalyze::etl {
-
-struct StackPart {
-  StackId stack = StackId::none;
-  bool is_of_first_pass = false;  // else the id is the dispatcher's
-
-  bool operator==(const StackPart&) const = default;
-  bool empty() const { return stack == StackId::none; }
-  uint64_t bits() const { return static_cast<uint64_t>(stack) << 1 | (is_of_first_pass ? 1U : 0U); }
-};
-
-struct StackParts {
-  uint64_t sampled_address = 0;  // 0 unless the event is a sample
-  StackPart kernel;
-  StackPart user;  // or the whole stack
-
-  bool operator==(const StackParts&) const = default;
-  size_t hash() const { return hash_of(sampled_address, kernel.bits(), user.bits()); }
-};
 
 class StackJoiner {
  public:
@@ -38,14 +20,14 @@ class StackJoiner {
       : dispatcher_(dispatcher),
         header_(header),
         first_pass_(first_pass),
-        wait_ticks_(stack_wait_ticks(header.clock)) {}
+        wait_ticks_(stack_wait_ticks(header.clock)),
+        joined_(dispatcher.stacks(), first_pass) {}
 
-  // Dispatches the events that have waited long enough by that time.
+  // Dispatches the events that have waited long enough by that time. It lets a few gather, since a run of
+  // them goes faster than one at a time between other work.
   void advance_to(Ticks ticks) {
-    while (!held_.empty() && (is_later_than(ticks, held_[held_.first()].event.ticks, wait_ticks_) ||
-                              held_bytes_ > most_held_bytes)) {
-      release_oldest();
-    }
+    if (!has_waited(ticks, wait_ticks_ + wait_ticks_ / 4)) return;
+    while (has_waited(ticks, wait_ticks_)) release_oldest();
   }
 
   void finish() {
@@ -79,17 +61,23 @@ class StackJoiner {
   };
 
   struct KeyState {
-    uint32_t definitions;  // so far
+    DefinitionNumber latest_definition;
     std::optional<StackId> next_definition;
   };
+
+  // Whether the oldest event has waited that long, or must go to make room.
+  bool has_waited(Ticks now, Ticks wait) const {
+    return !held_.empty() &&
+           (is_later_than(now, held_[held_.first()].event.ticks, wait) || held_bytes_ > most_held_bytes);
+  }
 
   StackPart part_of(const StackKey& key);
   Serial owner_of(const StackPiece& piece, uint16_t processor) const;
   StackPart part_of(const Addresses& addresses);
   void give(Serial serial, StackPart part, Half half, uint32_t thread);
+  bool has_waiting_events(uint32_t thread) const;
   void complete_waiting(uint32_t thread, StackPart user_half);
   void add_late_pieces(Held& held) const;
-  StackId joined(const StackParts& parts);
   void release_oldest();
 
   Dispatcher& dispatcher_;
@@ -102,9 +90,8 @@ class StackJoiner {
   HashMap<uint32_t, Serial> last_waiting_;  // these two by thread
   HashMap<uint32_t, Serial> last_runtime_event_;
   HashMap<StackKey, KeyState> keys_;
-  std::vector<std::pair<StackParts, StackId>> joined_;  // a cache, in which each has one place
-  size_t joined_misses_ = 0;
-  std::vector<uint64_t> addresses_;
+  uint32_t definitions_ = 0;
+  JoinedStacks joined_;
 };
 
 }  // namespace pvanalyze::etl

@@ -37,7 +37,7 @@ struct Addresses {
     return {bytes.first(std::min(whole, (limits::stack_frames / 2 - 1) * pointer_size)), pointer_size};
   }
 
-  Half half(const TraceHeader& header) const {
+  [[gnu::always_inline]] Half half(const TraceHeader& header) const {
     if (bytes.empty()) return Half::both;
     const uint64_t kernel_start = header.pointer_size == 4 ? 0x80000000 : 0xFFFF000000000000;
     if (ByteReader(bytes.last(pointer_size)).unsigned_of(pointer_size) >= kernel_start) return Half::kernel;
@@ -80,12 +80,12 @@ struct StackPiece {
   StackKey key() const { return {key_value, half == Half::kernel}; }
 
   // These take a record of the StackWalk group.
-  static bool is_one(const Record& record) {
+  [[gnu::always_inline]] static bool is_one(const Record& record) {
     return record.opcode == addresses_opcode || record.opcode == kernel_key_opcode ||
            record.opcode == user_key_opcode;
   }
 
-  static StackPiece from(const Record& record, const TraceHeader& header) {
+  [[gnu::always_inline]] static StackPiece from(const Record& record, const TraceHeader& header) {
     ByteReader reader(record.payload);
     StackPiece piece{reader.i64(), reader.u32(), reader.u32()};
     piece.has_key = record.opcode != addresses_opcode;

@@ -22,9 +22,8 @@ inline constexpr Needs processes = 0x04;      // it starts or ends a process
 inline constexpr Needs threads = 0x08;        // it names the process of a thread
 inline constexpr Needs switches = 0x10;       // it tells which thread a processor runs
 inline constexpr Needs kernel_stacks = 0x20;  // it has a part of a stack, or a key for one
-inline constexpr Needs other_stacks =
-    0x40;  // it has a stack for another event, or may be given one by the runtime
-inline constexpr Needs key_definitions = 0x80;
+inline constexpr Needs other_stacks = 0x40;   // it has another event's stack, or may get one from the runtime
+inline constexpr Needs key_definitions = 0x80;  // it says which stack a key stood for
 }  // namespace need
 
 // The records that the reader itself makes use of.

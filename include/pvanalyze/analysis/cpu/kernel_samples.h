@@ -2,6 +2,7 @@
 // so each sample is CPU time; and its context switches say for how long a thread was off its core, and where.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "pvanalyze/analysis/cpu/sample_group.h"
@@ -51,6 +52,13 @@ class KernelSamples : Analyzer {
     bool is_wait = false;
   };
 
+  // The sum that a site went into last is nearly always its next one too.
+  struct LatestSum {
+    Weight* sum = nullptr;
+    ThreadId thread{};
+    uint32_t bucket = 0;
+  };
+
   void follow_linux(Dispatcher& events, double tick_ms);
   void follow_windows(Dispatcher& events);
   void add_sample(const Event& event, uint32_t count);
@@ -69,10 +77,11 @@ class KernelSamples : Analyzer {
   bool has_samples_ = false;
   bool has_switches_ = false;
   HashMap<ProcessId, bool> sampled_;
-  HashMap<ThreadId, double> left_core_ms_;          // of the threads that are off their cores now
-  OrderedMap<Key, Weight> sums_;                    // without times
-  OrderedMap<ThreadKey, std::vector<Span>> spans_;  // with times
+  HashMap<ThreadId, std::optional<double>> left_core_ms_;  // none for a thread that is on its core
+  OrderedMap<Key, Weight> sums_;                           // without times
+  OrderedMap<ThreadKey, std::vector<Span>> spans_;         // with times
   size_t span_count_ = 0;
+  std::vector<LatestSum> latest_sums_;  // two for each site: of its samples and of its waits
 };
 
 }  // namespace pvanalyze
