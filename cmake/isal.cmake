@@ -1,27 +1,38 @@
-# ISA-L, which unpacks gzip. Debian has it only as a shared library, so a static program builds it from source.
-block()
-  list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
-  if(PVANALYZE_STATIC OR MINGW)
-    set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
-  endif()
-  find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h)
-  find_library(ISAL_LIBRARY isal)
-endblock()
-
-if(ISAL_INCLUDE_DIR AND ISAL_LIBRARY)
-  add_library(pvanalyze_isal INTERFACE)
-  target_include_directories(pvanalyze_isal SYSTEM INTERFACE ${ISAL_INCLUDE_DIR})
-  target_link_libraries(pvanalyze_isal INTERFACE ${ISAL_LIBRARY})
-  return()
+# ISA-L, which unpacks gzip. Debian has it only as a shared library, so its decompressor is built from the source that
+# quickstart.sh has left, if that is the version whose files are named below. Else it is found or fetched like the others.
+set(isal_version 2.30.0)
+set(isal_SOURCE_DIR ${PROJECT_SOURCE_DIR}/build-sources/libisal)
+if(EXISTS ${isal_SOURCE_DIR}/make.inc)
+  file(STRINGS ${isal_SOURCE_DIR}/make.inc has_isal_source REGEX "^version .= ${isal_version}$")
 endif()
 
-message(STATUS "ISA-L is not installed in a form that this build can link; building its decompressor from source")
-pvanalyze_fetch(isal intel/isa-l v2.30.0) # It has no rules for CMake.
+if(NOT has_isal_source)
+  block()
+    list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
+    if(PVANALYZE_STATIC OR MINGW)
+      set(CMAKE_FIND_LIBRARY_SUFFIXES .a)
+    endif()
+    find_path(ISAL_INCLUDE_DIR isa-l/igzip_lib.h)
+    find_library(ISAL_LIBRARY isal)
+  endblock()
+
+  if(ISAL_INCLUDE_DIR AND ISAL_LIBRARY)
+    add_library(pvanalyze_isal INTERFACE)
+    target_include_directories(pvanalyze_isal SYSTEM INTERFACE ${ISAL_INCLUDE_DIR})
+    target_link_libraries(pvanalyze_isal INTERFACE ${ISAL_LIBRARY})
+    return()
+  endif()
+
+  message(STATUS "ISA-L is not installed in a form that this build can link; fetching v${isal_version}")
+  pvanalyze_fetch(isal intel/isa-l v${isal_version}) # It has no rules for CMake.
+  set(isal_SOURCE_DIR ${fetched_source})
+endif()
+
 set(igzip ${isal_SOURCE_DIR}/igzip)
 add_library(pvanalyze_isal STATIC ${igzip}/igzip_inflate.c ${igzip}/hufftables_c.c ${CMAKE_CURRENT_LIST_DIR}/isal_parts.c)
 set_target_properties(pvanalyze_isal PROPERTIES UNITY_BUILD OFF)
-file(COPY ${isal_SOURCE_DIR}/include/ DESTINATION ${fetched_binary}/isa-l) # as they are installed
-target_include_directories(pvanalyze_isal SYSTEM INTERFACE ${fetched_binary})
+file(COPY ${isal_SOURCE_DIR}/include/ DESTINATION ${PROJECT_BINARY_DIR}/isal-headers/isa-l) # as they are installed
+target_include_directories(pvanalyze_isal SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/isal-headers)
 target_include_directories(pvanalyze_isal PRIVATE ${isal_SOURCE_DIR}/include ${igzip})
 target_link_libraries(pvanalyze_isal PRIVATE pvanalyze_zip)
 

@@ -24,7 +24,9 @@ fi
 # shellcheck disable=SC2086  # The lists are meant to be split.
 if command -v apt-get >/dev/null; then
   command -v cmake >/dev/null || libraries="cmake $libraries"
-  cmake/apt-install.sh g++ ninja-build $libraries
+  cmake/apt-install.sh g++ ninja-build nasm $libraries
+  # Debian has ISA-L only as a shared library, and the program is to be one file.
+  cmake/apt-source.sh build-sources libisal || echo "Going on with the shared library of ISA-L." >&2
 elif command -v brew >/dev/null; then
   for formula in $formulae; do
     brew list "$formula" >/dev/null 2>&1 || brew install "$formula"

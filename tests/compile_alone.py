@@ -39,7 +39,8 @@ def precompiled_path(headers: frozenset[str]) -> Path:
 def main() -> None:
     subprocess.run(["cmake", "--preset", "libcxx", "-B", BUILD, "-DCMAKE_CXX_FLAGS=", "--log-level=WARNING"],
                    cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
-    entries = json.loads((BUILD / "compile_commands.json").read_text())
+    commands = json.loads((BUILD / "compile_commands.json").read_text())
+    entries = [entry for entry in commands if entry["file"].endswith(".cpp")]
     built = {Path(entry["file"]) for entry in entries if "catch2_main" not in entry["file"]}
     files = sorted({*built, *ROOT.glob("tests/fuzz/*.cpp")})
     # A precompiled header serves only the flags that it was made with, so all files get those of all targets.

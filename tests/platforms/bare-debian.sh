@@ -28,6 +28,7 @@ inside() {
 }
 
 inside 'cd ~/pvanalyze; ./cmake/quickstart.sh'
+inside 'if ldd ~/pvanalyze/build/pvanalyze | grep -vE "lib[cm][.]so|linux"; then exit 1; fi' # It needs only the C library.
 inside 'cd ~/pvanalyze; cmake --install build --prefix ~/.local'
 inside 'cd ~/pvanalyze; ./cmake/quickstart.sh test'
 inside 'cd; mv pvanalyze/testdata/gc-net10.nettrace .; rm -r pvanalyze; .local/bin/pvanalyze gcstats gc-net10.nettrace' |

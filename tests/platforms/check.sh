@@ -38,21 +38,11 @@ build_static() {
 # sources of the others, as if it had fetched them. Sets `sources`, `isal_source` and `headers` to the options for that.
 prepare_libraries() {
   local folder=$work/libraries-for-cross package
-  cmake/apt-install.sh dpkg-dev nasm
-  if [[ ! -d $folder/libisal ]]; then
-    rm -rf "$folder"
-    mkdir -p "$folder"/{lists/partial,cache,include,share/cmake}
-    cp -r /usr/include/{CLI,nlohmann,tsl} "$folder/include"
-    cp -r /usr/share/cmake/{CLI11,nlohmann_json,tsl-robin-map} "$folder/share/cmake"
-    sed 's/^Types: deb$/Types: deb-src/' /etc/apt/sources.list.d/debian.sources >"$folder/debian.sources"
-    local apt=(apt-get -qq -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$folder"
-      -o "Dir::State::Lists=$folder/lists" -o "Dir::Cache=$folder/cache")
-    "${apt[@]}" update
-    for package in fmtlib zlib pugixml pcre2 libisal; do
-      (cd "$folder" && "${apt[@]}" source "$package/$(sed -n s/^VERSION_CODENAME=//p /etc/os-release)")
-      mv "$folder/$package"-*/ "$folder/$package"
-    done
-  fi
+  cmake/apt-install.sh nasm
+  cmake/apt-source.sh "$folder" fmtlib zlib pugixml pcre2 libisal
+  mkdir -p "$folder"/{include,share/cmake}
+  cp -rp /usr/include/{CLI,nlohmann,tsl} "$folder/include"
+  cp -rp /usr/share/cmake/{CLI11,nlohmann_json,tsl-robin-map} "$folder/share/cmake"
   isal_source=-DFETCHCONTENT_SOURCE_DIR_ISAL=$folder/libisal
   sources=("$isal_source" "-DFETCHCONTENT_SOURCE_DIR_FMT=$folder/fmtlib" "-DFETCHCONTENT_SOURCE_DIR_ZLIB=$folder/zlib")
   sources+=("-DFETCHCONTENT_SOURCE_DIR_PUGIXML=$folder/pugixml" "-DFETCHCONTENT_SOURCE_DIR_PCRE2=$folder/pcre2")
