@@ -41,17 +41,16 @@ void print_transfers(TextWriter& text, std::string_view title, const TransfersBy
 class IoCommand final : public Command {
  public:
   Definition definition() const override {
-    return {
-        .name = "io",
-        .summary = "Disk and file I/O by file, from a Windows ETL file",
-        .description =
-            "Lists what the disks read and wrote. If the kernel's file events were recorded, it also lists "
-            "the "
-            "reads and writes that programs asked for, which the cache may have answered. A time runs from "
-            "request to completion, and operations overlap, so the total can exceed the trace's duration.",
-        .examples = {"io trace.etl", "io trace.etl --process App --top 5 --format json"},
-        .topic = &topics::io,
-        .tables = {"files", "fileCalls"}};
+    return {.name = "io",
+            .summary = "Disk and file I/O by file, from a Windows ETL file",
+            .description =
+                "Lists what the disks read and wrote. If the kernel's file events were recorded, it also "
+                "lists the reads and writes that programs asked for, which the cache may have answered. A "
+                "time runs from request to completion, and operations overlap, so the total can exceed the "
+                "trace's duration.",
+            .examples = {"io trace.etl", "io trace.etl --process App --top 5 --format json"},
+            .topic = &topics::io,
+            .tables = {"files", "fileCalls"}};
   }
 
   void declare(Options& options) override {

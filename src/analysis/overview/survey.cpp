@@ -30,6 +30,7 @@ SurveyPart* Survey::find_part(std::type_index type) const {
 
 void Survey::finish(const PassReport& report) {
   pass_ = report;
+  sites_.close();
   CpuSamples& samples = join<CpuPart>().samples;
   for (const ProcessId id : census_.processes()) processes_.push_back(process_table_[id]);
   rank_by(processes_, [&samples](const Process& process) { return samples.running_ms(process.id); });

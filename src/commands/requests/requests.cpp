@@ -19,10 +19,8 @@ class RequestsCommand final : public Command {
         .summary = "Requests by endpoint, outgoing calls, and where their time went",
         .description =
             "Also lists the Start/Stop activities of any EventSource. A request belongs to the window in "
-            "which "
-            "it began. To see the code behind an endpoint or one request, give its name or id to "
-            "--activity of "
-            "cpustacks, calltree, alloc, exceptions or contention.",
+            "which it began. To see the code behind an endpoint or one request, give its name or id to "
+            "--activity of cpustacks, calltree, alloc, exceptions or contention.",
         .examples = {"requests trace.nettrace", "requests trace.nettrace --endpoint /orders --slowest 10"},
         .topic = &topics::requests,
         .tables = {"endpoints", "outgoing", "activities", "slowest", "unfinished"}};
@@ -89,8 +87,7 @@ class RequestsCommand final : public Command {
     if (!periods.empty() && std::none_of(periods.begin(), periods.end(), is_in_window)) return;
     session.messages().hint(
         "the thread pool had no free worker for a while. A request's time starts only when a worker takes it "
-        "up, so "
-        "clients waited longer than these figures say. To see why:",
+        "up, so clients waited longer than these figures say. To see why:",
         next_command_line({"threadpool"}, session.trace(), session.settings()));
   }
 

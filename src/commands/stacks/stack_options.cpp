@@ -52,8 +52,7 @@ void StackOptions::conclude(Messages& messages) const {
   if (iterations_->count() == 0) {
     messages.hint(
         "--benchmark finds no measured iteration here; BenchmarkDotNet marks them in the traces that it "
-        "records "
-        "with '--profiler EP'");
+        "records with '--profiler EP'");
     return;
   }
   messages.note(fmt::format("this covers BenchmarkDotNet's {}, which took {:.0f} ms",

@@ -50,6 +50,12 @@ class CallSites : Analyzer {
   const std::vector<Location>& locations(const RecordedStack& stack) { return reader_.read(stack); }
   const std::vector<FunctionId>& methods(SiteId site);
 
+  // After it too: frees the memory that only `origin_of` needs.
+  void close() {
+    latest_ = std::vector<SiteId>();
+    earlier_ = decltype(earlier_)();
+  }
+
   // After it too: a site of one frame with that name, for time that no stack stands for.
   SiteId labelled(std::string_view name);
 
