@@ -33,7 +33,8 @@ fuzz() {
 
   # libFuzzer counts the time on the wall. So it only notes slow inputs, which are tried again under a limit of CPU time.
   "build-fuzz/${target}_fuzz" "build-fuzz/corpus/$target" "$seeds" "-artifact_prefix=build-fuzz/$target-" \
-    -max_len=16384 -timeout=300 -report_slow_units=5 -malloc_limit_mb=256 -print_final_stats=1 2>"$log" &
+    -max_len=16384 -timeout=300 -report_slow_units=5 -malloc_limit_mb=256 -entropic=0 -print_funcs=0 \
+    -print_final_stats=1 2>"$log" &
   local fuzzer=$! used=0
   while used=$(ps -o times= -p "$fuzzer") && ((used < seconds)); do sleep 2; done
   kill -USR1 "$fuzzer" 2>/dev/null || true # It then ends after the current input.
