@@ -96,6 +96,9 @@ size_t find_next_buffer(const Storage& file, size_t offset) {
   for (size_t released = offset; offset + buffer_header_size < bytes.size(); ++offset) {
     release_behind(file, offset, released);
     const Bytes rest = bytes.subspan(offset);
+    // The first size alone rules out nearly every place, and this loop can cross gigabytes.
+    const uint32_t stored_size = ByteReader(rest).u32();
+    if (stored_size < buffer_header_size || stored_size > rest.size()) continue;
     const BufferHeader header(rest);
     if (!header.fits(rest.size()) || header.saved_size != header.used_size) continue;
     Buffer buffer = buffer_at(rest, header);
