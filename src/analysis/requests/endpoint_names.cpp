@@ -1,5 +1,7 @@
 #include "pvanalyze/analysis/requests/endpoint_names.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
