@@ -7,16 +7,17 @@
 namespace pvanalyze::cli {
 namespace {
 
-std::string roff(std::string_view text) {
+// A line may break after any of `break_marks`, as well as at a space.
+std::string roff(std::string_view text, std::string_view break_marks = ",") {
   std::string escaped = text.starts_with('.') ? "\\&" : "";
   for (const char letter : text) {
     switch (letter) {
       case '\\': escaped += "\\e"; break;
       case '-': escaped += "\\-"; break;
-      case ',': escaped += ",\\:"; break;  // A list of providers is too long for a line, and may break here.
       case '\'': escaped += "\\(aq"; break;
       default: escaped += letter;
     }
+    if (break_marks.find(letter) != std::string_view::npos) escaped += "\\:";
   }
   return escaped;
 }
@@ -25,9 +26,9 @@ void write_man_option(Output& out, const Option& option) {
   out.print(".TP\n\\fB{}\\fR\n{}\n", roff(option_syntax(option)), roff(option_description(option)));
 }
 
-// It may be too long for a line, and must not be hyphenated.
+// A list of providers, and even one with its arguments, is too long for a line.
 void write_man_command_line(Output& out, std::string_view line) {
-  out.print(".IP \"\" 2\n\\fB{}\\fR\n", roff(line));
+  out.print(".IP \"\" 2\n\\fB{}\\fR\n", roff(line, ",;:=/"));
 }
 
 void write_man_section(Output& out, const Invocation& invocation) {
