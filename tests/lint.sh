@@ -10,6 +10,10 @@ cmake/apt-install.sh git clang clang-format clang-tidy catch2 jq shellcheck flak
 command -v npm >/dev/null || cmake/apt-install.sh npm
 
 files '*.cpp' '*.h' | xargs clang-format --dry-run --Werror
+if grep -rn --include='*.cpp' 'TEST_CASE("-' tests; then
+  echo "CTest passes a test's name as an argument, so one that starts with a dash is taken for an option." >&2
+  exit 1
+fi
 files '*.sh' .ci/run | xargs shellcheck
 files '*.py' | xargs /usr/bin/flake8 --max-line-length 110
 # Each folder is a program of its own, and some have files of the same name.

@@ -24,7 +24,7 @@ TEST_CASE("an option's other names do what it does", "[options]") {
   CHECK(result.out != run(line).out);
 }
 
-TEST_CASE("-o names the output of any command", "[options]") {
+TEST_CASE("any command takes -o for its output", "[options]") {
   const Scratch folder;
   const std::string sign = GENERATE(" ", "=", ":", "");
   CAPTURE(sign);
