@@ -134,7 +134,8 @@ check_arm64() {
 check_libcxx() {
   need_native
   cmake/apt-install.sh clang libc++-dev libc++abi-dev catch2 jq locales
-  build libcxx "$optimize" -DCMAKE_UNITY_BUILD=ON
+  prepare_libraries
+  build libcxx "$optimize" -DCMAKE_UNITY_BUILD=ON "${sources[@]}"
   ctest --test-dir build-libcxx --parallel "$(nproc)" --output-on-failure
   same_answers libcxx "$root/build-libcxx/pvanalyze"
 }
