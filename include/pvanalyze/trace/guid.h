@@ -32,7 +32,7 @@ struct Guid {
   // Zero, unless there are 16 bytes.
   static Guid from(Bytes stored) { return {ByteReader(stored).read<std::array<uint8_t, 16>>()}; }
 
-  // Comparing and hashing these is several times faster than going through the bytes.
+  // Comparing and hashing these is faster than going through the bytes.
   constexpr std::array<uint64_t, 2> halves() const { return std::bit_cast<std::array<uint64_t, 2>>(bytes); }
 
   bool operator==(const Guid& other) const {

@@ -80,7 +80,7 @@ class TimeSorter {
            std::tie(b.precedence, stretches_[b.slot].ordinal);
   }
 
-  // The standard library has no such step, and a pop with a push takes twice as long.
+  // The standard library has no such step, and a pop with a push walks the heap twice.
   void replace_top(Head head) {
     size_t at = 0;
     for (size_t child = 1; child < heap_.size(); at = child, child = 2 * at + 1) {

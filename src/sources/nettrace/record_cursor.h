@@ -85,7 +85,7 @@ class RecordCursor {
 
   uint32_t varuint32() { return static_cast<uint32_t>(reader_.varuint()); }
 
-  // The hints let the usual header run through without a jump, which makes a pass a third faster.
+  // The hints let the usual header run through without a jump.
   [[gnu::always_inline]] void read_compressed() {
     header_.flags = reader_.u8();
     if (header_.has(has_metadata_id)) [[likely]] {
