@@ -37,7 +37,7 @@ def precompiled_path(headers: frozenset[str]) -> Path:
 
 
 def main() -> None:
-    subprocess.run(["cmake", "--preset", "libcxx", "-B", BUILD, "-DCMAKE_CXX_FLAGS=", "--log-level=WARNING"],
+    subprocess.run(["cmake", "--preset", "release", "-B", BUILD, "-DCMAKE_UNITY_BUILD=OFF"],
                    cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
     commands = json.loads((BUILD / "compile_commands.json").read_text())
     entries = [entry for entry in commands if entry["file"].endswith(".cpp")]
