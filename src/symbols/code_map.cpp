@@ -25,11 +25,11 @@ constexpr std::string_view unnamed_file_note =
 
 CodeMap::CodeMap(Dispatcher& events)
     : remarks_(events.remarks()),
+      kept_bytes_(events.kept_bytes()),
       modules_(events),
       runtimes_(events),
       native_(events, modules_),
       compiled_(1) {
-  names_.intern({});
   functions_.intern(Function{ModuleId::unknown, FrameName::of_unnamed("?")});
   label(truncated_frame);
   events.on<clr::MethodLoaded>(
@@ -59,28 +59,12 @@ CodeMap::CodeMap(Dispatcher& events)
 
 // Returns the code's place in `space.managed`.
 size_t CodeMap::add(Space& space, ProcessId process, const clr::MethodCode& code, double until_ms) {
-  const auto append = [this](const clr::Text& part) {
-    const size_t before = name_buffer_.size();
-    part.append_to(name_buffer_);
-    return static_cast<uint32_t>(name_buffer_.size() - before);
-  };
-  name_buffer_.clear();
-  const uint32_t type_size = append(code.name.type);
-  const uint32_t method_size = append(code.name.name);
-  append(code.name.signature);
-
   space.has_methods = true;
   const auto id = static_cast<BodyId>(compiled_.size());
-  const MethodBody body{
-      code.start, code.size, code.flags.is_jitted(), code.method_id, code.code_version.value_or(0), process};
+  const MethodBody body{code.start, code.size, code.flags.is_jitted(), code.method_id, 0, process};
   compiled_.push_back(
-      {body, code.module_id, code.token, names_.intern(name_buffer_), type_size, method_size});
+      {body, code.module_id, {code.naming.layout, kept_bytes_.keep(code.naming.bytes)}, code.token});
   return space.managed.add(code.start, code.start + code.size, id, until_ms);
-}
-
-std::string_view CodeMap::text_of(const Compiled& method) const {
-  const std::span<const char> text = names_[method.name];
-  return {text.data(), text.size()};
 }
 
 // Whatever lay in that range is gone, even if the trace has no unload for it.
@@ -132,39 +116,44 @@ CodeMap::Known CodeMap::look_up(ProcessId process, Space& space, uint64_t addres
     return known;
   }
   Compiled& method = compiled_[index_of(*managed.item)];
-  if (!method.function) {
+  if (method.function == FunctionId::unnamed) {
     ModuleId module = modules_.find(process, method.module_id, time_ms);
     // Without a rundown no event names the modules that were loaded before the recording, but a symbol may.
     const bool has_symbol = native.function && native.function->name.kind() == FrameName::Kind::method;
     if (has_symbol && modules_[module].path.empty()) module = native.function->module;
-    method.function = functions_.intern(function_of(process, method, module));
+    read_name(method, module);
   }
-  known.function = *method.function;
+  known.function = method.function;
   known.body = *managed.item;
   return known;
 }
 
-Function CodeMap::function_of(ProcessId process, const Compiled& method, ModuleId module) {
-  const NameDialect dialect = runtimes_[process].dialect;
+// A method whose event was cut short stays unnamed.
+void CodeMap::read_name(Compiled& method, ModuleId module) {
+  const auto naming = method.naming.read<clr::MethodNaming>();
+  if (!naming) return;
+  method.body.code_version = naming->code_version.value_or(0);
+  const MethodName name(naming->name);
+  const NameDialect dialect = runtimes_[method.body.process].dialect;
   std::optional<size_t> name_space_size;
-  if (dialect == NameDialect::mono) name_space_size = mono_name_space_size(method);
-  const std::string_view rest = text_of(method).substr(method.type_size);
-  const MethodName name(type_of(method), rest.substr(0, method.method_size), rest.substr(method.method_size));
-  return {module, FrameName::of_method(modules_[module].name, name, dialect, name_space_size), method.token};
+  if (dialect == NameDialect::mono) name_space_size = mono_name_space_size(method.module_id, name.type());
+  method.function = functions_.intern(Function{
+      module, FrameName::of_method(modules_[module].name, name, dialect, name_space_size), method.token});
 }
 
 // In "System.Threading.Tasks.Task.DelayPromise", only other methods of the module show that Task is a type.
-size_t CodeMap::mono_name_space_size(const Compiled& method) {
+size_t CodeMap::mono_name_space_size(uint64_t module_id, std::string_view type) {
   if (types_.empty()) {
-    for (const Compiled& other : compiled_) {
-      const std::string_view type = type_of(other);
-      const size_t name_space = name_space_of(type).size();
-      types_.emplace(other.module_id, type.substr(0, type.find_first_of(".<", name_space + 1)));
-    }
+    std::for_each(compiled_.begin() + 1, compiled_.end(), [this](const Compiled& other) {
+      const std::string its_type =
+          other.naming.read<clr::MethodNaming>().value_or(clr::MethodNaming()).name.type.str();
+      const size_t name_space = name_space_of(its_type).size();
+      types_.emplace(other.module_id, its_type.substr(0, its_type.find_first_of(".<", name_space + 1)));
+    });
   }
-  std::string_view name_space = name_space_of(type_of(method));
+  std::string_view name_space = name_space_of(type);
   for (std::string_view outer = name_space; !outer.empty(); outer = name_space_of(outer)) {
-    if (types_.contains({method.module_id, outer})) name_space = name_space_of(outer);
+    if (types_.contains({module_id, std::string(outer)})) name_space = name_space_of(outer);
   }
   return name_space.size();
 }

@@ -6,19 +6,28 @@
 
 namespace pvanalyze {
 
+void Dispatcher::subscribe_aside(const std::function<void()>& make_analyzers) {
+  is_subscribing_aside_ = true;
+  make_analyzers();
+  is_subscribing_aside_ = false;
+}
+
 const EventType& Dispatcher::define(EventType type) {
   if (types_.size() == limits::event_types) limits::refuse("the number of event types", limits::event_types);
   type.index = static_cast<uint32_t>(types_.size());
   const EventType& defined = types_.emplace_back(std::move(type));
 
   Route route;
-  for (const Subscriber& subscriber : subscribers_) {
+  for (const auto& [subscriber, is_aside] : subscribers_) {
     std::optional<Subscription> subscription = subscriber(defined);
     if (!subscription) continue;
+    if (is_aside) subscription->interest.delivery = std::max(subscription->interest.delivery, Delivery::each);
     route.interest.delivery = std::max(route.interest.delivery, subscription->interest.delivery);
     route.interest.scope = std::max(route.interest.scope, subscription->interest.scope);
     route.interest.context = route.interest.context || subscription->interest.context;
-    route.subscriptions.push_back(std::move(*subscription));
+    const bool only_counts = subscription->interest.delivery == Delivery::counted;
+    const Audience audience = only_counts ? Audience::counting : Audience::single;
+    route.subscriptions[index_of(is_aside ? Audience::aside : audience)].push_back(std::move(*subscription));
   }
   routes_.push_back(std::move(route));
   return defined;

@@ -137,15 +137,19 @@ class ByteReader {
     constexpr uint64_t ones = ~uint64_t{0} / static_cast<Unit>(-1);
     constexpr uint64_t top_bits = ones << (8 * sizeof(Unit) - 1);
     ByteReader ahead(rest());
-    while (ahead.remaining() >= sizeof(uint64_t)) {
-      const uint64_t word = ByteReader(ahead).u64();
-      if (((word - ones) & ~word & top_bits) != 0) break;
-      ahead.skip(sizeof word);
+    uint64_t zeros = 0;
+    while (zeros == 0 && ahead.remaining() >= sizeof(uint64_t)) {
+      const uint64_t word = ahead.u64();
+      zeros = (word - ones) & ~word & top_bits;
     }
-    while (ahead.read<Unit>() != 0) {
+    size_t size = remaining() - ahead.remaining();
+    if (zeros != 0) {
+      size -= sizeof(uint64_t) + sizeof(Unit) - 1 - static_cast<size_t>(std::countr_zero(zeros)) / 8;
+    } else {
+      while (ahead.read<Unit>() != 0) size += sizeof(Unit);
+      if (!ahead.ok()) fail();
     }
-    if (!ahead.ok()) fail();
-    const Bytes units = bytes(remaining() - ahead.remaining() - sizeof(Unit));
+    const Bytes units = bytes(size);
     skip(sizeof(Unit));
     return units;
   }

@@ -1,6 +1,7 @@
 // Arithmetic that several layers need.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 
@@ -20,7 +21,7 @@ inline double percent_of(double part, double whole) {
 // Cuts off the fraction. Unlike a cast, it is defined for whatever a damaged trace leads to.
 inline int64_t to_integer(double value) {
   constexpr double bound = 9e18;
-  return std::isnan(value) ? 0 : static_cast<int64_t>(std::fmax(-bound, std::fmin(bound, value)));
+  return std::isnan(value) ? 0 : static_cast<int64_t>(std::clamp(value, -bound, bound));
 }
 
 inline int64_t round_to_integer(double value) {

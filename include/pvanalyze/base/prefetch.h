@@ -2,13 +2,20 @@
 // several events take to analyse. These are always inlined, or GCC would drop them as doing nothing.
 #pragma once
 
+#include <bit>
 #include <cstddef>
+#include <cstdint>
 
 #include "pvanalyze/base/byte_reader.h"
 
 namespace pvanalyze {
 
 inline constexpr size_t cache_line_size = 64;
+
+// An object that fits a cache line.
+[[gnu::always_inline]] inline void prefetch(const void* object) {
+  __builtin_prefetch(object);
+}
 
 [[gnu::always_inline]] inline void prefetch(Bytes bytes) {
   for (size_t at = 0; at < bytes.size(); at += cache_line_size) __builtin_prefetch(&bytes[at]);
@@ -21,11 +28,12 @@ inline constexpr size_t cache_line_size = 64;
   __builtin_prefetch(bytes.data() + bytes.size());
 }
 
-// The room for an object, which need not exist yet.
-template <class Object>
-[[gnu::always_inline]] inline void prefetch_for_writing(const Object* room) {
-  for (size_t at = 0; at < sizeof(Object); at += cache_line_size)
-    __builtin_prefetch(reinterpret_cast<const char*>(room) + at, 1);
+// For a list that is read or written from start to end: what lies some bytes further on. That may be beyond
+// the list's end, where the processor just ignores the wish.
+template <size_t Distance, bool ForWriting = false>
+[[gnu::always_inline]] inline void prefetch_ahead(const void* place) {
+  __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<uintptr_t>(place) + Distance),
+                     ForWriting ? 1 : 0);
 }
 
 }  // namespace pvanalyze

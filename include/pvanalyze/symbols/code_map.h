@@ -14,7 +14,6 @@
 #include <vector>
 
 #include "pvanalyze/base/interner.h"
-#include "pvanalyze/base/sequence_interner.h"
 #include "pvanalyze/schema/clr/code_events.h"
 #include "pvanalyze/symbols/frame.h"
 #include "pvanalyze/symbols/modules.h"
@@ -65,16 +64,13 @@ class CodeMap : Analyzer {
   const RuntimeTraits& runtime(ProcessId process) const { return runtimes_[process]; }
 
  private:
-  // What a method event said. Few methods are ever in a stack, so only those become a Function.
+  // What a method event said. Few methods are ever in a stack, so only those have their names read.
   struct Compiled {
     MethodBody body;
     uint64_t module_id = 0;
+    clr::Rest naming;
     uint32_t token = 0;
-    // The type, the method and the signature are one text in `names_`.
-    uint32_t name = 0;
-    uint32_t type_size = 0;
-    uint32_t method_size = 0;
-    std::optional<FunctionId> function;
+    FunctionId function = FunctionId::unnamed;  // until it is read, like the body's code version
   };
 
   // The latest answer for an address, and the time for which it holds.
@@ -95,28 +91,23 @@ class CodeMap : Analyzer {
     HashMap<uint64_t, Known> known;
   };
 
-  std::string_view text_of(const Compiled& method) const;
-  std::string_view type_of(const Compiled& method) const {
-    return text_of(method).substr(0, method.type_size);
-  }
   size_t add(Space& space, ProcessId process, const clr::MethodCode& code, double until_ms = forever_ms);
   void end_loaded(Space& space, const clr::MethodCode& code, double time_ms);
   Known look_up(ProcessId process, Space& space, uint64_t address, double time_ms);
-  Function function_of(ProcessId process, const Compiled& method, ModuleId module);
-  size_t mono_name_space_size(const Compiled& method);
+  void read_name(Compiled& method, ModuleId module);
+  size_t mono_name_space_size(uint64_t module_id, std::string_view type);
   void explain_unnamed(ProcessId process, FunctionId function);
 
   const Remarks& remarks_;
+  KeptBytes& kept_bytes_;
   ModuleTable modules_;
   RuntimeTable runtimes_;
   NativeCode native_;
   std::shared_ptr<SourceLines> lines_;
   OrderedMap<ProcessId, Space> spaces_;
-  SequenceInterner<char, uint32_t> names_;  // a method is named at each tier, and in each process
-  std::string name_buffer_;
   std::deque<Compiled> compiled_;  // by BodyId
   Interner<Function, FunctionId> functions_;
-  std::set<std::pair<uint64_t, std::string_view>> types_;  // by module id; filled only for Mono's names
+  std::set<std::pair<uint64_t, std::string>> types_;  // by module id; filled only for Mono's names
   std::set<std::string_view> said_;
   uint32_t epoch_ = 0;
 };

@@ -12,6 +12,7 @@
 #include <tuple>
 #include <vector>
 
+#include "pvanalyze/base/heap.h"
 #include "pvanalyze/base/prefetch.h"
 #include "pvanalyze/trace/event.h"
 
@@ -54,7 +55,7 @@ class TimeSorter {
     std::shared_ptr<const void> owner;
   };
 
-  // The first record of the stretch in a slot. It is small, since the heap moves it for nearly each record.
+  // The first record of the stretch in a slot. It is small, since the heap moves it often.
   struct Head {
     Ticks ticks;
     uint32_t precedence;
@@ -80,38 +81,46 @@ class TimeSorter {
            std::tie(b.precedence, stretches_[b.slot].ordinal);
   }
 
-  // The standard library has no such step, and a pop with a push walks the heap twice.
-  void replace_top(Head head) {
-    size_t at = 0;
-    for (size_t child = 1; child < heap_.size(); at = child, child = 2 * at + 1) {
-      if (child + 1 < heap_.size() && comes_before(heap_[child + 1], heap_[child])) ++child;
-      if (!comes_before(heap_[child], head)) break;
-      heap_[at] = heap_[child];
-    }
-    heap_[at] = head;
+  // Until then the top stretch has no rival.
+  Ticks next_rival_ticks() const {
+    Ticks ticks = latest_ticks;
+    for (size_t child = 1; child <= 2 && child < heap_.size(); ++child)
+      ticks = std::min(ticks, heap_[child].ticks);
+    return ticks;
+  }
+
+  // Delivers the first record, and those after it that are earlier than `ticks`. Returns the rest.
+  template <class Deliver>
+  static std::span<const Record> deliver_from(std::span<const Record> records, Ticks ticks,
+                                              Deliver& deliver) {
+    constexpr size_t lead = 6;
+    do {
+      if (records.size() > lead) {
+        prefetch_short(records[lead].event.payload);
+        prefetch(records[lead].event.context);
+      }
+      deliver(records.front());
+      records = records.subspan(1);
+    } while (!records.empty() && records.front().event.ticks < ticks);
+    return records;
   }
 
   template <class Deliver>
   void release(Ticks ticks, bool all, Deliver& deliver) {
-    constexpr size_t lead = 6;
+    const auto order = [this](const Head& a, const Head& b) { return comes_before(a, b); };
     while (!heap_.empty() && (all || heap_.front().ticks < ticks)) {
       const uint32_t slot = heap_.front().slot;
       std::span<const Record>& records = stretches_[slot].records;
-      if (records.size() > lead) {
-        prefetch_short(records[lead].event.payload);
-        __builtin_prefetch(records[lead].event.context);
-      }
-      deliver(records.front());
-      records = records.subspan(1);
+      records = deliver_from(records, std::min(ticks, next_rival_ticks()), deliver);
       if (!records.empty()) [[likely]] {
-        replace_top({records.front().event.ticks, records.front().precedence, slot});
+        replace_top(heap_, Head{records.front().event.ticks, records.front().precedence, slot}, order);
         continue;
       }
       stretches_[slot].owner.reset();
       free_slots_.push_back(slot);
       const Head last = heap_.back();
       heap_.pop_back();
-      if (!heap_.empty()) replace_top(last);
+      if (!heap_.empty()) replace_top(heap_, last, order);
     }
   }
 

@@ -4,6 +4,7 @@
 
 #include "pvanalyze/analysis/heap/heap_limits.h"
 #include "pvanalyze/base/limits.h"
+#include "pvanalyze/base/prefetch.h"
 
 namespace pvanalyze {
 
@@ -24,7 +25,7 @@ class HeapGraph::AddressIndex {
     constexpr size_t ahead = 16;
     addresses.drain([&](const std::vector<uint64_t>& chunk) {
       for (size_t at = 0; at < chunk.size(); ++at) {
-        if (at + ahead < chunk.size()) __builtin_prefetch(&slots_[home_of(chunk[at + ahead])]);
+        if (at + ahead < chunk.size()) prefetch(&slots_[home_of(chunk[at + ahead])]);
         visit(slot_of(chunk[at]), chunk[at]);
       }
     });
@@ -85,13 +86,13 @@ void HeapGraph::link() {
 }
 
 void HeapGraph::load(ObjectBatch& batch) const {
-  for (const ObjectBatch::Entry& entry : batch.entries) __builtin_prefetch(&objects_[entry.object]);
+  for (const ObjectBatch::Entry& entry : batch.entries) prefetch(&objects_[entry.object]);
   for (ObjectBatch::Entry& entry : batch.entries) {
     const Object& object = objects_[entry.object];
     entry = {entry.object, object.type, object.size, references_begin(entry.object), object.references_end};
   }
   for (const ObjectBatch::Entry& entry : batch.entries) {
-    if (entry.targets_begin < entry.targets_end) __builtin_prefetch(&targets_[entry.targets_begin]);
+    if (entry.targets_begin < entry.targets_end) prefetch(&targets_[entry.targets_begin]);
   }
   batch.targets.clear();
   for (ObjectBatch::Entry& entry : batch.entries) {

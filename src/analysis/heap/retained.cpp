@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "pvanalyze/analysis/heap/heap_limits.h"
+#include "pvanalyze/base/prefetch.h"
 
 namespace pvanalyze {
 namespace {
@@ -120,12 +121,11 @@ class DominatorSearch {
       graph_.load(batch_);
       // Each loop asks for the memory that the next one reads. They cannot move into a function of their own,
       // since GCC drops the call to one that only prefetches.
-      for (const ObjectIndex target : batch_.targets) __builtin_prefetch(&dominators_[target]);
+      for (const ObjectIndex target : batch_.targets) prefetch(&dominators_[target]);
       for (const ObjectBatch::Entry& entry : batch_.entries)
-        __builtin_prefetch(sets_.address_of(dominators_[entry.object]));
+        prefetch(sets_.address_of(dominators_[entry.object]));
       for (const ObjectIndex target : batch_.targets) {
-        if (dominators_[target] != unreached_object)
-          __builtin_prefetch(sets_.address_of(dominators_[target]));
+        if (dominators_[target] != unreached_object) prefetch(sets_.address_of(dominators_[target]));
       }
       for (const ObjectBatch::Entry& entry : batch_.entries) {
         if (entry.targets_begin == entry.targets_end) continue;
@@ -147,7 +147,7 @@ class DominatorSearch {
         if (!has_changed_[queue.front()]) continue;
         has_changed_[queue.front()] = false;
         batch_.entries.push_back({queue.front()});
-        __builtin_prefetch(&dominators_[queue.front()]);
+        prefetch(&dominators_[queue.front()]);
       }
       if (queue.empty()) ++smallest_;
     }
@@ -183,8 +183,8 @@ std::vector<uint64_t> retained_bytes(const HeapGraph& graph, size_t type_count) 
   std::vector<uint64_t> bytes_under(sets.size());
   for (ObjectIndex object = 0; object < graph.size(); ++object) {
     if (const size_t ahead = object + size_t{16}; ahead < graph.size()) {
-      __builtin_prefetch(sets.address_of(dominators[ahead]));
-      __builtin_prefetch(&bytes_under[dominators[ahead]]);
+      prefetch(sets.address_of(dominators[ahead]));
+      prefetch(&bytes_under[dominators[ahead]]);
     }
     const TypeSets::Id set = dominators[object];
     bytes_under[set] += graph.bytes(object);

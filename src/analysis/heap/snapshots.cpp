@@ -75,10 +75,10 @@ struct HeapSnapshots::Reading {
     if (graph) graph->add_root(field.address, static_field_name(field), true);
   }
 
-  void walk_graph() {
+  void walk_graph(std::launch launch) {
     graph->link();
-    // The two walks only read the graph. Where no thread can be started, one follows the other.
-    std::future<RootPaths> paths = std::async([this] { return find_root_paths(*graph); });
+    // The two walks only read the graph.
+    std::future<RootPaths> paths = std::async(launch, [this] { return find_root_paths(*graph); });
     const std::vector<uint64_t> retained = retained_bytes(*graph, snapshot.types.size());
     for (size_t type = 0; type < retained.size(); ++type)
       snapshot.types[type].retained_bytes = retained[type];
@@ -152,7 +152,7 @@ void HeapSnapshots::close(ProcessId id, bool has_ended) {
   totals.is_whole = has_ended && !reading.has_gap && reading.claimed_references == totals.references;
   totals_.push_back(totals);
   if (!reading.graph) return;
-  if (totals.is_whole) reading.walk_graph();
+  if (totals.is_whole) reading.walk_graph(events_.launch_policy());
   (process.first ? process.later : process.first) = std::move(reading.snapshot);
 }
 

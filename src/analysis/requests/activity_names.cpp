@@ -29,23 +29,10 @@ void name_request(Activity& request, std::string_view method, const std::optiona
   }
 }
 
-void set_path(Activity& activity, const libraries::Text& path_and_query) {
-  path_and_query.append_to(activity.path);
-  make_plain(activity.path);
-}
-
-void describe_call(Activity& activity, const libraries::HttpCallStart& call) {
-  constexpr size_t longest_host = 255;
-  set_path(activity, call.path_and_query);
-  std::string& name = activity.name;
-  call.host.append_to(name);
-  name.resize(first_units(name, longest_host).size());
-  if (call.port != (call.scheme.equals("https") ? 443 : 80)) {
-    const fmt::format_int port(call.port);
-    (name += ':').append(port.data(), port.size());
-  }
-  append_guessed_route(name, activity.path);
-  activity.naming = Naming::guessed;
+void name_call(Activity& call, const StartText& text) {
+  call.path = text.path;
+  call.name = text.name;
+  call.naming = Naming::guessed;
 }
 
 std::optional<PairedEvent> as_paired_event(const EventType& type) {

@@ -62,10 +62,8 @@ ActivityTracker::ActivityTracker(Dispatcher& events, TrackingOptions options, Li
 }
 
 void ActivityTracker::follow_host(Dispatcher& events) {
-  events.on<libraries::HostRequestStart>(
-      [this](const Event& event, const libraries::HostRequestStart& request) {
-        start_host_request(event, request);
-      },
+  events.on<TextOf<libraries::HostRequestStart>>(
+      [this](const Event& event, const auto& request) { start_host_request(event, *request.text); },
       all_with_ids);
   events.on<libraries::HostRequestStop>(
       [this](const Event& event, const libraries::HostRequestStop& /*stop*/) {
@@ -84,13 +82,12 @@ void ActivityTracker::follow_host(Dispatcher& events) {
       all_with_ids);
 }
 
-void ActivityTracker::start_host_request(const Event& event, const libraries::HostRequestStart& request) {
-  if (!event.context->activity.is_zero())
-    return start_request(event, pair_key(event, host_pair), request.method, request.path);
+void ActivityTracker::start_host_request(const Event& event, const StartText& text) {
+  if (!event.context->activity.is_zero()) return start_request(event, pair_key(event, host_pair), text);
 
   Activity activity = unpaired_start(ActivityKind::request, event);
-  set_path(activity, request.path);
-  name_request(activity, request.method.str(), {}, {});
+  activity.path = text.path;
+  name_request(activity, text.method, {}, {});
   std::optional<Activity>& latest = just_started_[event.thread_key()];
   if (latest) report_unpaired(*latest);
   latest = std::move(activity);
@@ -113,7 +110,9 @@ void ActivityTracker::follow_kestrel(Dispatcher& events) {
 void ActivityTracker::start_kestrel_request(const Event& event,
                                             const libraries::KestrelRequestStart& request) {
   just_started_[event.thread_key()].reset();
-  start_request(event, kestrel_key(event, request.request_id), request.method, request.path,
+  StartText text;
+  describe_start(request, text);
+  start_request(event, kestrel_key(event, request.request_id), text,
                 enclosing(event, ActivityKind::request) == nullptr);
 }
 
@@ -162,15 +161,15 @@ void ActivityTracker::add_outcome(const Event& event, const libraries::RequestOu
 }
 
 void ActivityTracker::follow_calls(Dispatcher& events) {
-  events.on<libraries::HttpCallStart>(
-      [this](const Event& event, const libraries::HttpCallStart& call) {
+  events.on<TextOf<libraries::HttpCallStart>>(
+      [this](const Event& event, const auto& call) {
         if (event.context->activity.is_zero()) {
           Activity activity = unpaired_start(ActivityKind::outgoing, event);
-          describe_call(activity, call);
+          name_call(activity, *call.text);
           report_unpaired(activity);
         } else if (OpenActivity* const opened =
                        start(event, pair_key(event, call_pair), ActivityKind::outgoing)) {
-          describe_call(opened->activity, call);
+          name_call(opened->activity, *call.text);
         }
       },
       all_with_ids);
@@ -233,12 +232,12 @@ OpenActivity* ActivityTracker::start(const Event& event, const ActivityKey& key,
   return opened.get();
 }
 
-void ActivityTracker::start_request(const Event& event, const ActivityKey& key, const libraries::Text& method,
-                                    const libraries::Text& path, bool is_listed) {
+void ActivityTracker::start_request(const Event& event, const ActivityKey& key, const StartText& text,
+                                    bool is_listed) {
   OpenActivity* const opened = start(event, key, ActivityKind::request, is_listed);
   if (opened == nullptr) return;
-  method.append_to(opened->method);
-  set_path(opened->activity, path);
+  opened->method = text.method;
+  opened->activity.path = text.path;
 }
 
 void ActivityTracker::stop(OpenActivityPtr opened, double time_ms) {

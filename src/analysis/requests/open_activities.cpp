@@ -50,7 +50,6 @@ OpenActivityPtr OpenActivities::new_activity() {
     OpenActivityPtr spare = std::move(ended_.front());
     ended_.pop_front();
     if (spare.use_count() > 1) continue;
-    spare->is_listed = true;
     spare->is_open = true;
     spare->method.clear();
     spare->route_values.reset();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <tuple>
 
 #include "pvanalyze/analysis/requests/activity_tracker.h"
@@ -71,17 +72,23 @@ NextStep look_at_endpoint(const ActivityRow& row) {
 }
 
 struct RequestsPart final : SurveyPart {
-  explicit RequestsPart(Survey& survey)
-      : table({survey.window()}),
-        tracker(survey.events(), {.other_activities = false}, [this](Activity& one) { table.add(one); }) {}
+  explicit RequestsPart(Survey& survey) : table({survey.window()}) {
+    // On a busy service this is as much work as all other subjects together.
+    survey.events().subscribe_aside([&] {
+      tracker.emplace(survey.events(), TrackingOptions{.other_activities = false},
+                      [this](Activity& one) { table.add(one); });
+    });
+  }
 
   void finish(const Survey& survey) override {
-    tracker.finish(survey.pass().duration_ms);
-    totals = table.finish();
+    tracker->finish(survey.pass().duration_ms);
+    // Finding the percentiles takes a while, in which the other subjects can finish.
+    ranked = std::async(survey.launch_policy(), [this] { return table.finish(); });
   }
 
   void add_to_digest(const Survey& survey, Digest& digest) const override {
-    if (totals.request_count > 0 || !totals.unfinished.empty()) digest.figures.push_back(figure());
+    const RequestTotals& totals = ranked.get();
+    if (totals.request_count > 0 || !totals.unfinished.empty()) digest.figures.push_back(figure(totals));
     // Requests overlap, so their sum can exceed the time that there was.
     const auto cost = [&survey](double time_ms) { return std::min(time_ms, survey.window_ms()); };
     for (const ActivityRow* const row : first_rows_where(totals.endpoints, is_slow)) {
@@ -104,6 +111,7 @@ struct RequestsPart final : SurveyPart {
   }
 
   void add_to_page(const Survey& /*survey*/, std::vector<PageSection>& sections) const override {
+    const RequestTotals& totals = ranked.get();
     for (const auto& [title, noun, rows] : {std::tuple{"Endpoints", "request", &totals.endpoints},
                                             std::tuple{"Outgoing calls", "call", &totals.outgoing}}) {
       PageSection section{title};
@@ -117,7 +125,7 @@ struct RequestsPart final : SurveyPart {
     }
   }
 
-  Fact figure() const {
+  static Fact figure(const RequestTotals& totals) {
     std::string detail = "no activity ids, so no times";
     if (totals.latencies) {
       detail =
@@ -140,30 +148,30 @@ struct RequestsPart final : SurveyPart {
   }
 
   RequestTable table;
-  ActivityTracker tracker;
-  RequestTotals totals;
+  std::optional<ActivityTracker> tracker;
+  std::shared_future<RequestTotals> ranked;
 };
 
 std::optional<double> request_count(const Survey& survey) {
-  const RequestTotals& totals = survey.part<RequestsPart>().totals;
+  const RequestTotals& totals = survey.part<RequestsPart>().ranked.get();
   return totals.request_count > 0 ? std::optional(static_cast<double>(totals.request_count)) : std::nullopt;
 }
 
 std::optional<double> failed_request_count(const Survey& survey) {
-  const std::optional<uint64_t>& failed = survey.part<RequestsPart>().totals.failed;
+  const std::optional<uint64_t>& failed = survey.part<RequestsPart>().ranked.get().failed;
   return failed ? std::optional(static_cast<double>(*failed)) : std::nullopt;
 }
 
 template <double Latencies::*Percentile>
 std::optional<double> request_latency(const Survey& survey) {
-  const std::optional<Latencies>& latencies = survey.part<RequestsPart>().totals.latencies;
+  const std::optional<Latencies>& latencies = survey.part<RequestsPart>().ranked.get().latencies;
   return latencies ? std::optional((*latencies).*Percentile) : std::nullopt;
 }
 
 // The mean moves both when every request slows down and when a few do.
 NamedAmounts mean_by_endpoint(const Survey& survey) {
   NamedAmounts amounts;
-  for (const ActivityRow& row : survey.part<RequestsPart>().totals.endpoints) {
+  for (const ActivityRow& row : survey.part<RequestsPart>().ranked.get().endpoints) {
     if (row.latencies)
       amounts.emplace_back(FrameName::of_label(row.name),
                            row.total_ms / static_cast<double>(row.durations_ms.size()));

@@ -1,6 +1,7 @@
 #include "pvanalyze/analysis/thread_pool/pool_workers.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 #include <utility>
 
@@ -50,10 +51,12 @@ class PoolRoles {
   bool has_managed_loop_ = false;
 };
 
+enum class WorkerState : uint8_t { absent, running, blocked, idle };
+
 struct WorkerChange {
   double time_ms;
-  int32_t PoolMoment::*state;
-  int32_t step;
+  WorkerState before;
+  WorkerState after;
 };
 
 struct WorkerChanges {
@@ -62,30 +65,34 @@ struct WorkerChanges {
   double last_ms = 0;
   std::optional<ThreadId> last_thread;
 
-  // Stretches come thread by thread. One that goes on from the last, in the same state, only moves its end.
-  void add(ThreadId thread, int32_t PoolMoment::*state, double begin_ms, double end_ms) {
+  // Stretches come thread by thread, and each begins where the last of its thread has ended.
+  void add(ThreadId thread, WorkerState state, double begin_ms, double end_ms) {
+    WorkerState before = WorkerState::absent;
     if (std::exchange(last_thread, thread) == thread) {
       begin_ms = changes.back().time_ms;
-      if (changes.back().state == state) {
-        changes.back().time_ms = std::max(begin_ms, end_ms);
-        return;
-      }
+      before = changes.back().before;
+      changes.pop_back();
     }
-    changes.push_back({begin_ms, state, 1});
-    changes.push_back({std::max(begin_ms, end_ms), state, -1});
+    if (before != state) changes.push_back({begin_ms, before, state});
+    changes.push_back({std::max(begin_ms, end_ms), state, WorkerState::absent});
   }
 };
 
 std::vector<PoolMoment> moments_of(std::vector<WorkerChange>& changes) {
-  std::sort(changes.begin(), changes.end(),
-            [](const WorkerChange& a, const WorkerChange& b) { return a.time_ms < b.time_ms; });
+  // Each thread's are in order already, which suits a merge sort.
+  std::stable_sort(changes.begin(), changes.end(),
+                   [](const WorkerChange& a, const WorkerChange& b) { return a.time_ms < b.time_ms; });
   std::vector<PoolMoment> moments;
-  PoolMoment now;
-  for (const WorkerChange& change : changes) {
-    now.end_ms = change.time_ms;
-    if (now.length_ms() > 0 && now.workers() > 0) moments.push_back(now);
-    now.begin_ms = change.time_ms;
-    now.*change.state += change.step;
+  moments.reserve(changes.size());
+  std::array<int32_t, 4> workers{};  // by state
+  double begin_ms = 0;
+  for (const auto& [time_ms, before, after] : changes) {
+    const PoolMoment moment{std::exchange(begin_ms, time_ms), time_ms,
+                            workers[index_of(WorkerState::running)], workers[index_of(WorkerState::blocked)],
+                            workers[index_of(WorkerState::idle)]};
+    if (moment.length_ms() > 0 && moment.workers() > 0) moments.push_back(moment);
+    --workers[index_of(before)];
+    ++workers[index_of(after)];
   }
   return moments;
 }
@@ -102,38 +109,43 @@ OrderedMap<ProcessId, PoolWorkers> find_pool_workers(CpuSamples& samples, CallSi
   const auto state_of = [&](const SampleGroup& group) {
     const PoolRole role = roles.of(group.origin.site);
     const bool is_busy = role == PoolRole::does_work || role == PoolRole::cut_off;
-    if (!is_busy) return &PoolMoment::idle;
-    return group.is_running() ? &PoolMoment::running : &PoolMoment::blocked;
+    if (!is_busy) return WorkerState::idle;
+    return group.is_running() ? WorkerState::running : WorkerState::blocked;
   };
 
   OrderedMap<ProcessId, PoolWorkers> pools;
   for (const SampleGroup& group : samples.groups()) {
     if (group.weight.samples == 0) continue;
     PoolWorkers& pool = pools[group.origin.thread.process];
-    const bool is_worker = group.origin.thread.thread == no_thread
-                               ? roles.of(group.origin.site) > PoolRole::cut_off
-                               : workers.contains(group.origin.thread);
-    if (is_worker && state_of(group) == &PoolMoment::blocked)
+    const bool is_of_worker = group.origin.thread.thread == no_thread
+                                  ? roles.of(group.origin.site) > PoolRole::cut_off
+                                  : workers.contains(group.origin.thread);
+    if (is_of_worker && state_of(group) == WorkerState::blocked)
       pool.blocked.push_back({group.origin, group.weight});
   }
   if (workers.empty()) return pools;
 
   OrderedMap<ProcessId, WorkerChanges> by_process;
+  std::optional<ThreadKey> thread;
+  WorkerChanges* process = nullptr;
+  bool is_worker = false;
   samples.replay([&](const CpuSamples::Stretch& stretch) {
     if (stretch.ends_ms.empty()) return;
-    const ThreadKey thread = stretch.samples.origin.thread;
+    if (thread != stretch.samples.origin.thread) {
+      thread = stretch.samples.origin.thread;
+      process = &by_process[thread->process];
+      is_worker = workers.contains(*thread);
+    }
     const double begin_ms = stretch.ends_ms.front() - stretch.lengths_ms.front();
-    WorkerChanges& process = by_process[thread.process];
-    process.first_ms = std::min(process.first_ms, begin_ms);
-    process.last_ms = std::max(process.last_ms, stretch.ends_ms.back());
-    if (workers.contains(thread))
-      process.add(thread.thread, state_of(stretch.samples), begin_ms, stretch.ends_ms.back());
+    process->first_ms = std::min(process->first_ms, begin_ms);
+    process->last_ms = std::max(process->last_ms, stretch.ends_ms.back());
+    if (is_worker) process->add(thread->thread, state_of(stretch.samples), begin_ms, stretch.ends_ms.back());
   });
-  for (auto& [id, process] : by_process) {
+  for (auto& [id, seen] : by_process) {
     PoolWorkers& pool = pools[id];
-    pool.sampled_ms = process.last_ms - process.first_ms;
+    pool.sampled_ms = seen.last_ms - seen.first_ms;
     pool.shows_idle_workers = roles.has_managed_loop();
-    pool.moments = moments_of(process.changes);
+    pool.moments = moments_of(seen.changes);
   }
   return pools;
 }

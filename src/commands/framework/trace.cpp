@@ -91,6 +91,7 @@ PassReport Trace::make_pass(Dispatcher& events) {
   options.before_waiting = [this] { out_.flush(); };
   options.threads = settings_.threads > 0 ? std::min(settings_.threads, most_threads)
                                           : std::min(system::core_count(), most_default_threads);
+  events.allow_threads(options.threads > 1);
   events.remarks().send_to([this](Warning remark) { pass_on(std::move(remark)); });
   try {
     return source_->read(events, options);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "first_pass.h"
+#include "pvanalyze/base/prefetch.h"
 
 namespace pvanalyze::etl {
 
@@ -38,7 +39,7 @@ class JoinedStacks {
 
   // For parts that will soon be asked for. GCC drops a call to a function that does nothing else.
   [[gnu::always_inline]] void prefetch(const StackParts& parts) const {
-    __builtin_prefetch(&cache_[place_of(parts)]);
+    pvanalyze::prefetch(&cache_[place_of(parts)]);
   }
 
  private:

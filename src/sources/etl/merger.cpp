@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "pvanalyze/base/heap.h"
 #include "pvanalyze/base/limits.h"
+#include "pvanalyze/base/prefetch.h"
 
 namespace pvanalyze::etl {
 namespace {
@@ -40,7 +42,8 @@ const MergedRecord* Merger::next() {
     head = heap_.back();
     heap_.pop_back();
   }
-  if (!heap_.empty()) replace_top(head);
+  const auto comes_before = [](const Head& a, const Head& b) { return a.position < b.position; };
+  if (!heap_.empty()) replace_top(heap_, head, comes_before);
   return &current_;
 }
 
@@ -114,8 +117,8 @@ void Merger::submit_batch() {
   if (due == entries.size()) return false;
   // Another core has written these, and the processor does not foresee so many interleaved streams.
   if (due + entries_ahead < entries.size()) {
-    __builtin_prefetch(&entries[due + entries_ahead]);
-    __builtin_prefetch(cursor.records.data() + entries[due + records_ahead].offset);
+    prefetch(&entries[due + entries_ahead]);
+    prefetch(cursor.records.data() + entries[due + records_ahead].offset);
   }
   head = {{entries[due].ticks, cursor.rank, entries[due].offset}, &cursor};
   return true;
@@ -127,18 +130,6 @@ void Merger::enter(Cursor& cursor) {
   heap_.push_back(head);
   std::push_heap(heap_.begin(), heap_.end(),
                  [](const Head& a, const Head& b) { return b.position < a.position; });
-}
-
-// Cheaper than a pop and a push, since the top often stays where it is.
-[[gnu::always_inline]] inline void Merger::replace_top(const Head& head) {
-  const size_t size = heap_.size();
-  size_t at = 0;
-  for (size_t child = 1; child < size; at = child, child = 2 * at + 1) {
-    if (child + 1 < size && heap_[child + 1].position < heap_[child].position) ++child;
-    if (head.position < heap_[child].position) break;
-    heap_[at] = heap_[child];
-  }
-  heap_[at] = head;
 }
 
 }  // namespace pvanalyze::etl

@@ -76,7 +76,6 @@ class Merger {
   void submit_batch();
   bool seek(Cursor& cursor, Head& head) const;
   void enter(Cursor& cursor);
-  void replace_top(const Head& head);
 
   const BufferIndex& index_;
   TypeTable& types_;

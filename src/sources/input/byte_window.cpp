@@ -75,10 +75,12 @@ void ByteWindow::start_chunk() {
 
 void ByteWindow::release_pages(uint64_t offset) {
   constexpr uint64_t step = uint64_t{8} << 20;
-  // Stacks, and events that wait for their turn, bring pages back in for a while after they were passed.
+  // Stacks, and events that wait for their turn, are read for a while after they were passed. So the latest
+  // pages are left, and earlier ones that have come back in are given back again.
+  constexpr uint64_t left = uint64_t{3} << 20;
   constexpr uint64_t overlap = uint64_t{24} << 20;
   if (!storage_ || offset < released_ + step) return;
-  storage_->give_back(released_ - std::min(released_, overlap), offset);
+  storage_->give_back(released_ - std::min(released_, overlap), offset - left);
   released_ = offset;
 }
 

@@ -9,57 +9,6 @@
 namespace pvanalyze::nettrace {
 namespace {
 
-// Lets one record stand for its like, for those who only count. A group holds the records of one type until
-// something happens after which the first could not speak for the rest; then all groups close.
-class CountGroups {
- public:
-  CountGroups(const std::vector<Ticks>& borders, uint32_t route_count, std::vector<Record>& records)
-      : borders_(borders), records_(records), counts_(route_count) {}
-
-  // False if the record begins a group, and so has to be the next that is added to the records.
-  bool join(const Route& route, Ticks ticks, uint64_t process_hint) {
-    uint32_t& count = counts_[route.slot];
-    if (count > 0 && ticks >= from_ && ticks < until_ && process_hint == process_hint_) [[likely]] {
-      ++count;
-      return true;
-    }
-    open(route, ticks, process_hint);
-    return false;
-  }
-
-  // Writes each group's count into its record.
-  [[gnu::noinline]] void close_all() {
-    for (const auto& [slot, record] : open_) records_[record].event.count = std::exchange(counts_[slot], 0);
-    open_.clear();
-  }
-
- private:
-  struct Group {
-    uint32_t slot;
-    size_t record;
-  };
-
-  [[gnu::noinline]] void open(const Route& route, Ticks ticks, uint64_t process_hint) {
-    if (ticks < from_ || ticks >= until_ || process_hint != process_hint_) {
-      close_all();
-      const auto border = std::upper_bound(borders_.begin(), borders_.end(), ticks);
-      until_ = border == borders_.end() ? latest_ticks : *border;
-      process_hint_ = process_hint;
-    }
-    from_ = ticks;
-    counts_[route.slot] = 1;
-    open_.push_back({route.slot, records_.size()});
-  }
-
-  const std::vector<Ticks>& borders_;
-  std::vector<Record>& records_;
-  std::vector<uint32_t> counts_;  // by route; 0 without an open group
-  std::vector<Group> open_;
-  Ticks from_ = earliest_ticks;  // a record may join from the latest group's start up to the next border
-  Ticks until_ = earliest_ticks;
-  uint64_t process_hint_ = 0;
-};
-
 // Garbled bytes can pass for records, but seldom with times that fit the block's header.
 bool is_plausible(TickRange found, std::optional<TickRange> declared, const Clock& clock) {
   if (!declared || found.first > found.last) return true;
@@ -70,76 +19,154 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
 
 // The list's memory was last read by the core that merges, so it is fetched before it is needed.
 template <class Item>
-Item& append_to(std::vector<Item>& items) {
-  constexpr size_t lead = 12;
-  if (items.size() + lead < items.capacity()) prefetch_for_writing(items.data() + items.size() + lead);
-  return items.emplace_back();
+Item& append_to(std::vector<Item>& items, const Item& item) {
+  constexpr size_t lead = 12 * sizeof(Item);
+  prefetch_ahead<lead, true>(items.data() + items.size());
+  if constexpr (sizeof(Item) > cache_line_size)
+    prefetch_ahead<lead + cache_line_size, true>(items.data() + items.size());
+  return items.emplace_back(item);
 }
 
-// The next two are not inlined, and take values, so that the loop below keeps its state in registers.
-[[gnu::noinline]] CaptureRun& start_run(Batch& batch, uint64_t capture_thread, uint32_t sequence) {
-  return batch.runs.emplace_back(CaptureRun{capture_thread, sequence, sequence, batch.records.size()});
-}
-
-[[gnu::noinline]] uint32_t add_context(Batch& batch, Bytes activity, Bytes related_activity,
-                                       uint32_t processor) {
-  EventContext& context = append_to(batch.contexts);
-  context.activity = Guid::from(activity);
-  context.related_activity = Guid::from(related_activity);
-  constexpr uint32_t unknown_processor = 0xFFFFFFFF;
-  if (processor != unknown_processor) context.processor = processor;
-  return static_cast<uint32_t>(batch.contexts.size());
-}
-
-void add_record(Batch& batch, const Route& route, const RecordHeader& header, Bytes payload) {
-  Record& record = append_to(batch.records);
-  record.event.type = route.type;
-  record.event.ticks = header.ticks;
-  record.event.time_ms = batch.settings->clock.to_ms(header.ticks);
-  record.event.thread = static_cast<ThreadId>(header.thread);
-  record.event.payload = payload;
-  record.stack = route.delivery == Delivery::with_stack ? header.stack : 0;
-  record.labels = header.labels;
-  record.precedence = header.is_sorted() ? 0 : 1;
-  if (route.with_context)
-    record.context = add_context(batch, header.activity, header.related_activity, header.processor);
-}
-
-[[gnu::noinline, gnu::flatten]] bool decode_events(Batch& batch, DecodedBlock& decoded, CountGroups& groups) {
-  const Routes& routes = *batch.routes;
-  // Before version 6 all threads are of one process, so a count need not tell them apart.
-  const uint64_t process_mask = batch.settings->dialect == Dialect::v6 ? ~uint64_t{0} : 0;
-  RecordCursor cursor(decoded.block.content, batch.settings->dialect);
-  const RecordHeader& header = cursor.header();
-  TickRange found{latest_ticks, earliest_ticks};
-  CaptureRun* run = nullptr;
-  while (cursor.next()) {
-    if (run == nullptr || header.is_renumbered() || header.is_sorted()) [[unlikely]] {
-      if (header.is_sorted()) decoded.sorted_ticks = header.ticks;
-      if (run == nullptr || header.capture_thread != run->thread ||
-          header.sequence != run->last_sequence + 1) {
-        groups.close_all();
-        run = &start_run(batch, header.capture_thread, header.sequence);
-      }
-    }
-    run->last_sequence = header.sequence;
-    found.first = std::min(found.first, header.ticks);
-    found.last = std::max(found.last, header.ticks);
-
-    const Route& route = routes.find(header.metadata_id);
-    if (route.delivery == Delivery::none) [[likely]] {
-      if (route.type == nullptr) [[unlikely]] {
-        ++decoded.undefined_events;
-      }
-    } else if (route.delivery != Delivery::counted ||
-               !groups.join(route, header.ticks, header.thread & process_mask)) [[unlikely]] {
-      add_record(batch, route, header, cursor.payload());
-    }
+// Decodes the event blocks of one batch.
+//
+// Most events are only counted, or not wanted at all, so for those the loop does no more than add to a tally.
+// One record then stands for each tally. The tallies begin anew wherever their first events could not speak
+// for the rest: at another thread, at a step back in time, and at a border that an analyzer has asked for.
+class EventDecoder {
+ public:
+  explicit EventDecoder(Batch& batch)
+      : batch_(batch),
+        settings_(*batch.settings),
+        routes_(*batch.routes),
+        tallies_(routes_.usual_ids()),
+        needs_record_(tallies_.size(), 1) {
+    blank_record_.event.process = settings_.process;
   }
-  groups.close_all();
-  decoded.last_ticks = found.last;
-  return cursor.ok() && is_plausible(found, cursor.declared_range(), batch.settings->clock);
-}
+
+  // False for damage.
+  [[gnu::noinline]] bool decode(DecodedBlock& decoded) {
+    // Before version 6 all threads are of one process, so a count need not tell them apart.
+    const int breaking_flags =
+        has_sequence | marks_sorted | (settings_.dialect == Dialect::v6 ? has_thread : 0);
+    const std::span<uint32_t> tallies = tallies_;
+    const uint8_t* const needs_record = needs_record_.data();
+    RecordCursor cursor(decoded.block.content, settings_.dialect);
+    const RecordHeader& header = cursor.header();
+    const auto count_or_take = [&](size_t id, Bytes payload) {
+      if (id < tallies.size() && needs_record[id] == 0) [[likely]] {
+        ++tallies[id];
+      } else {
+        take(header, payload);
+      }
+    };
+    decoded_ = &decoded;
+    run_ = nullptr;
+    found_ = {latest_ticks, earliest_ticks};
+    previous_ticks_ = until_ticks_ = earliest_ticks;
+    while (cursor.next()) {
+      if (header.has(breaking_flags) || header.ticks < previous_ticks_ || header.ticks >= until_ticks_)
+        begin_stretch(header);
+      count_or_take(header.metadata_id, cursor.payload());
+      cursor.visit_ordinary_records(until_ticks_, count_or_take);
+      previous_ticks_ = header.ticks;
+      last_sequence_ = header.sequence;
+    }
+    end_stretch();
+    decoded.last_ticks = found_.last;
+    return cursor.ok() && is_plausible(found_, cursor.declared_range(), settings_.clock);
+  }
+
+ private:
+  struct OpenTally {
+    uint32_t metadata_id;
+    size_t record;
+  };
+
+  void begin_stretch(const RecordHeader& header) {
+    end_stretch();
+    if (header.is_sorted()) decoded_->sorted_ticks = header.ticks;
+    if (run_ == nullptr || header.capture_thread != run_->thread ||
+        header.sequence != run_->last_sequence + 1) {
+      run_ = &batch_.runs.emplace_back(
+          CaptureRun{header.capture_thread, header.sequence, header.sequence, batch_.end()});
+    }
+    blank_record_.event.capture_thread = static_cast<ThreadId>(header.capture_thread);
+    found_.first = std::min(found_.first, header.ticks);
+    const auto border =
+        std::upper_bound(settings_.count_borders.begin(), settings_.count_borders.end(), header.ticks);
+    until_ticks_ = border == settings_.count_borders.end() ? latest_ticks : *border;
+  }
+
+  void end_stretch() {
+    if (run_ != nullptr) run_->last_sequence = last_sequence_;
+    found_.last = std::max(found_.last, previous_ticks_);
+    for (const auto& [id, record] : open_) {
+      batch_.main.records[record].event.count = std::exchange(tallies_[id], 0);
+      needs_record_[id] = 1;
+    }
+    open_.clear();
+  }
+
+  // It is not inlined, so that the loop keeps its own state in registers.
+  [[gnu::noinline, gnu::flatten]] void take(const RecordHeader& header, Bytes payload) {
+    const Route& route = routes_.find(header.metadata_id);
+    if (route.type == nullptr) {
+      ++decoded_->undefined_events;
+      return;
+    }
+    // An unusual id has no tally, and each of its events is a count of one.
+    const uint32_t id = header.metadata_id;
+    const bool has_tally = id < tallies_.size();
+    if (has_tally && !route.is_wanted_singly && !route.is_wanted_aside) needs_record_[id] = 0;
+    if (route.is_counted && (!has_tally || tallies_[id]++ == 0)) [[unlikely]] {
+      if (has_tally) open_.push_back({id, batch_.main.records.size()});
+      add_record(batch_.main, route, header, payload).is_count = true;
+    }
+    if (route.is_wanted_singly) {
+      Record& record = add_record(batch_.main, route, header, payload);
+      if (route.delivery == Delivery::with_stack) record.event.stack = StackId{header.stack};
+    }
+    if (route.is_wanted_aside) add_record(batch_.aside, route, header, payload);
+  }
+
+  Record& add_record(RecordList& list, const Route& route, const RecordHeader& header, Bytes payload) {
+    Record& record = append_to(list.records, blank_record_);
+    record.event.type = route.type;
+    record.event.ticks = header.ticks;
+    record.event.time_ms = settings_.clock.to_ms(header.ticks);
+    record.event.thread = static_cast<ThreadId>(header.thread);
+    record.event.payload = payload;
+    record.labels = header.labels;
+    record.precedence = header.is_sorted() ? 0 : 1;
+    if (route.with_context) record.context = add_context(list.contexts, header);
+    return record;
+  }
+
+  static uint32_t add_context(std::vector<EventContext>& contexts, const RecordHeader& header) {
+    EventContext& context = append_to(contexts, no_context);
+    context.activity = Guid::from(header.activity);
+    context.related_activity = Guid::from(header.related_activity);
+    constexpr uint32_t unknown_processor = 0xFFFFFFFF;
+    if (header.processor != unknown_processor) context.processor = header.processor;
+    return static_cast<uint32_t>(contexts.size());
+  }
+
+  Batch& batch_;
+  const DecodeSettings& settings_;
+  const Routes& routes_;
+  std::vector<uint32_t> tallies_;      // by metadata id
+  std::vector<uint8_t> needs_record_;  // likewise: whether its next event does
+  std::vector<OpenTally> open_;
+  Record blank_record_;  // has what the records of a stretch share
+
+  // Of the block that is being decoded.
+  DecodedBlock* decoded_ = nullptr;
+  CaptureRun* run_ = nullptr;
+  uint32_t last_sequence_ = 0;
+  TickRange found_;
+  Ticks previous_ticks_ = 0;
+  Ticks until_ticks_ = 0;  // the next border
+};
 
 }  // namespace
 
@@ -147,23 +174,25 @@ void Batch::clear() {
   routes.reset();
   blocks.clear();
   runs.clear();
-  records.clear();
-  contexts.clear();
+  for (RecordList* const list : {&main, &aside}) {
+    list->records.clear();
+    list->contexts.clear();
+  }
 }
 
 void Batch::run() {
-  CountGroups groups(settings->count_borders, routes->size(), records);
+  EventDecoder decoder(*this);
   for (DecodedBlock& decoded : blocks) {
     const size_t first_run = runs.size();
-    const size_t first_record = records.size();
-    if (decoded.block.kind == BlockKind::events && !decoded.skipped &&
-        !decode_events(*this, decoded, groups)) {
+    const RecordPlaces first_records = end();
+    if (decoded.block.kind == BlockKind::events && !decoded.skipped && !decoder.decode(decoded)) {
       decoded.block.kind = BlockKind::damaged;
       runs.resize(first_run);
-      records.resize(first_record);
+      main.records.resize(first_records.main);
+      aside.records.resize(first_records.aside);
     }
     decoded.runs_end = runs.size();
-    decoded.records_end = records.size();
+    decoded.records_end = end();
   }
 }
 

@@ -27,6 +27,8 @@ class IdTable {
     (id < dense_.size() ? dense_[id] : sparse_[id]) = value;
   }
 
+  size_t dense_size() const { return dense_.size(); }
+
   void clear() {
     dense_.clear();
     sparse_ = decltype(sparse_)();

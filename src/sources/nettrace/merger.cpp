@@ -11,8 +11,22 @@ constexpr uint32_t forget_metadata = 2;
 struct DispatchRecord {
   Dispatcher& dispatcher;
 
-  void operator()(const Record& record) const { dispatcher.dispatch(record.event); }
+  void operator()(const Record& record) const {
+    if (!dispatcher.stopped())
+      dispatcher.dispatch_to(record.is_count ? Audience::counting : Audience::single, record.event);
+  }
 };
+
+struct DispatchRecordAside {
+  Dispatcher& dispatcher;
+  void operator()(const Record& record) const { dispatcher.dispatch_to(Audience::aside, record.event); }
+};
+
+// What is left to do for a record that needs nothing of other blocks.
+void complete(Record& record, const RecordList& list, uint32_t capture_rank) {
+  if (record.precedence != 0) record.precedence += capture_rank;
+  if (record.context != 0) record.event.context = &list.contexts[record.context - 1];
+}
 
 uint32_t read_sequence_point_flags(ByteReader& reader, bool is_v6) {
   reader.skip(sizeof(Ticks));
@@ -27,18 +41,18 @@ bool forgets_metadata(const Block& block, Dialect dialect) {
   return (read_sequence_point_flags(reader, dialect == Dialect::v6) & forget_metadata) != 0;
 }
 
-Merger::Merger(const FileHeader& header, TypeTable& types, Dispatcher& dispatcher)
+Merger::Merger(const FileHeader& header, TypeTable& types, Dispatcher& dispatcher, SerialWorker& aside)
     : is_v6_(header.dialect == Dialect::v6),
-      process_(header.trace.process.value_or(ProcessId{0})),
       types_(types),
       dispatcher_(dispatcher),
+      aside_(aside),
       stacks_(dispatcher.stacks(), header.trace.pointer_size),
-      threads_(process_) {}
+      threads_(header.trace.process.value_or(ProcessId{0})) {}
 
 void Merger::merge(const std::shared_ptr<Batch>& batch, uint64_t intact_size) {
   size_t first_run = 0;
   for (const DecodedBlock& decoded : batch->blocks) {
-    if (decoded.block.end > intact_size) return;
+    if (decoded.block.end > intact_size) break;
     if (decoded.block.kind == BlockKind::events) {
       merge_events(batch, decoded, first_run);
     } else if (!merge_other_block(decoded.block)) {
@@ -47,14 +61,26 @@ void Merger::merge(const std::shared_ptr<Batch>& batch, uint64_t intact_size) {
     }
     first_run = decoded.runs_end;
   }
+  aside_.hand_over();
 }
 
 void Merger::release_all() {
   sorter_.release_all(DispatchRecord{dispatcher_});
+  if (has_aside_records_)
+    aside_.add([this, deliver = DispatchRecordAside{dispatcher_}] { aside_sorter_.release_all(deliver); });
+}
+
+void Merger::release_before(Ticks ticks) {
+  sorter_.release_before(ticks, DispatchRecord{dispatcher_});
+  if (has_aside_records_)
+    aside_.add([this, ticks, deliver = DispatchRecordAside{dispatcher_}] {
+      aside_sorter_.release_before(ticks, deliver);
+    });
 }
 
 PassReport Merger::finish() {
   release_all();
+  aside_.finish();
   report_.damage.lost_events = capture_threads_.lost_events();
   report_.damage.damaged_blocks += stacks_.damaged_blocks();
   return report_;
@@ -82,38 +108,53 @@ void Merger::merge_events(const std::shared_ptr<Batch>& batch, const DecodedBloc
     const CaptureRun& run = batch->runs[at];
     const uint32_t rank = capture_threads_.saw_events(run.thread, run.first_sequence, run.last_sequence);
     if (dispatcher_.stopped()) continue;
-    const size_t end = at + 1 < decoded.runs_end ? batch->runs[at + 1].first_record : decoded.records_end;
-    const std::span<Record> records =
-        std::span(batch->records).subspan(run.first_record, end - run.first_record);
-    const ThreadId writer = is_v6_ ? threads_.resolve(run.thread).thread : static_cast<ThreadId>(run.thread);
-    for (Record& record : records) {
-      record.event.capture_thread = writer;
-      resolve(*batch, record, rank);
-    }
-    sorter_.add(records, batch);
+    add_run(batch, run.first_records,
+            at + 1 < decoded.runs_end ? batch->runs[at + 1].first_records : decoded.records_end, rank);
   }
-  sorter_.release_before(decoded.sorted_ticks, DispatchRecord{dispatcher_});
+  release_before(decoded.sorted_ticks);
 }
 
-void Merger::resolve(Batch& batch, Record& record, uint32_t capture_rank) {
-  Event& event = record.event;
-  if (record.precedence != 0) record.precedence += capture_rank;
-  if (record.stack != 0) event.stack = stacks_.resolve(record.stack);
-  if (record.context != 0) event.context = &batch.contexts[record.context - 1];
-  if (!is_v6_) {
-    event.process = process_;
-    return;
+void Merger::add_run(const std::shared_ptr<Batch>& batch, RecordPlaces begin, RecordPlaces end,
+                     uint32_t rank) {
+  const std::span<Record> records = std::span(batch->main.records).first(end.main).subspan(begin.main);
+  if (is_v6_) resolve_v6(batch->main, records);
+  for (Record& record : records) {
+    prefetch_ahead<16 * sizeof(Record), true>(&record);
+    prefetch_ahead<16 * sizeof(Record) + cache_line_size, true>(&record);
+    StackId& stack = record.event.stack;
+    if (stack != StackId::none) stack = stacks_.resolve(static_cast<uint32_t>(stack));
+    complete(record, batch->main, rank);
   }
-  const ThreadKey key = threads_.resolve(static_cast<uint64_t>(event.thread));
-  event.process = key.process;
-  event.thread = key.thread;
-  const Labels* const labels = labels_.find(record.labels);
-  if (labels == nullptr) return;
-  if (labels->version) event.type = &types_.with_version(*event.type, *labels->version);
-  if (record.context == 0) return;
-  EventContext& context = batch.contexts[record.context - 1];
-  context.activity = labels->activity;
-  context.related_activity = labels->related_activity;
+  sorter_.add(records, batch);
+
+  const std::span<Record> aside = std::span(batch->aside.records).first(end.aside).subspan(begin.aside);
+  if (aside.empty()) return;
+  has_aside_records_ = true;
+  if (is_v6_) resolve_v6(batch->aside, aside);
+  aside_.add([this, batch, aside, rank] {
+    for (Record& record : aside) complete(record, batch->aside, rank);
+    aside_sorter_.add(aside, batch);
+  });
+}
+
+void Merger::resolve_v6(RecordList& list, std::span<Record> records) {
+  if (records.empty()) return;
+  const ThreadId writer =
+      threads_.resolve(static_cast<uint64_t>(records.front().event.capture_thread)).thread;
+  for (Record& record : records) {
+    Event& event = record.event;
+    const ThreadKey key = threads_.resolve(static_cast<uint64_t>(event.thread));
+    event.process = key.process;
+    event.thread = key.thread;
+    event.capture_thread = writer;
+    const Labels* const labels = labels_.find(record.labels);
+    if (labels == nullptr) continue;
+    if (labels->version) event.type = &types_.with_version(*event.type, *labels->version);
+    if (record.context == 0) continue;
+    EventContext& context = list.contexts[record.context - 1];
+    context.activity = labels->activity;
+    context.related_activity = labels->related_activity;
+  }
 }
 
 bool Merger::read_sequence_point(Bytes block) {

@@ -1,10 +1,12 @@
 // A pass has three steps. The calling thread finds blocks and reads the metadata, a little ahead; any thread
 // decodes a batch of blocks; the calling thread merges the batches in file order. Where a batch ends does not
-// depend on the number of threads, so neither does any result.
+// depend on the number of threads, so neither does any result. Analyzers that have subscribed aside get their
+// events from a second merge, on a thread of its own.
 //
 // When a stream has nothing more for now, all that has come is merged before the pass waits for it.
 #include <algorithm>
 #include <chrono>
+#include <mutex>
 #include <utility>
 
 #include "merger.h"
@@ -39,7 +41,8 @@ class BatchMaker {
       : scanner_(scanner),
         types_(types),
         window_(may_skip ? dispatcher.window() : Window()),
-        settings_{header.dialect, header.trace.clock, dispatcher.count_borders(header.trace.clock)} {}
+        settings_{header.dialect, header.trace.clock, header.trace.process.value_or(ProcessId{0}),
+                  dispatcher.count_borders(header.trace.clock)} {}
 
   // Null at the end of the trace, and if no block comes before the deadline.
   std::shared_ptr<Batch> next(input::Deadline deadline) {
@@ -64,13 +67,16 @@ class BatchMaker {
   bool has_ended() const { return ended_; }
 
  private:
-  // A batch that nobody holds any more is used again: fresh memory costs more than filling it does.
+  // A batch that nobody holds any more is used again: fresh memory costs more than filling it does. Either of
+  // two threads may be the last to hold one, but only this one lets go of a stream's bytes.
   std::shared_ptr<Batch> empty_batch() {
+    const std::lock_guard lock(spare_mutex_);
+    for (const std::unique_ptr<Batch>& spare : spare_) spare->clear();
     if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
     Batch* const batch = spare_.back().release();
     spare_.pop_back();
     return {batch, [this](Batch* done) {
-              done->clear();
+              const std::lock_guard returning(spare_mutex_);
               spare_.emplace_back(done);
             }};
   }
@@ -95,6 +101,7 @@ class BatchMaker {
   TypeTable& types_;
   Window window_;
   DecodeSettings settings_;
+  std::mutex spare_mutex_;
   std::vector<std::unique_ptr<Batch>> spare_;
   uint64_t batch_start_ = 0;
   uint64_t offset_ = 0;
@@ -109,9 +116,10 @@ class NettracePass {
         dispatcher_(dispatcher),
         options_(options),
         scanner_(window, header),
-        types_(header, dispatcher),
+        types_(header, dispatcher, &aside_),
         maker_(scanner_, header, types_, dispatcher, is_large_file(window)),
-        merger_(header, types_, dispatcher),
+        merger_(header, types_, dispatcher, aside_),
+        aside_(options.threads > 1),
         pool_(options.threads) {}
 
   PassReport run() {
@@ -146,7 +154,7 @@ class NettracePass {
   // False if the pass is to stop here.
   bool merge_next() {
     const std::shared_ptr<Batch> batch = pool_.take();
-    const Storage* const storage = window_.storage();
+    const Storage* const storage = window_.storage().get();
     merger_.merge(batch, storage != nullptr ? storage->intact_size() : UINT64_MAX);
     const uint64_t end = batch->blocks.back().block.end;
     mark_progress(window_, end, options_);
@@ -181,6 +189,7 @@ class NettracePass {
   TypeTable types_;
   BatchMaker maker_;  // outlives those that hold its batches
   Merger merger_;
+  SerialWorker aside_;  // Its tasks use the merger, so it ends first.
   OrderedPool<Batch> pool_;
   std::optional<input::Deadline> give_up_at_;
 };

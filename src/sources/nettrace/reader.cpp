@@ -22,12 +22,13 @@ class NettraceSource final : public EventSource {
   PassReport read(Dispatcher& dispatcher, const ReadOptions& options) const override {
     dispatcher.set_traits(header_.trace.traits);
     const std::unique_ptr<input::ByteWindow> window = input_->read();
+    dispatcher.kept_bytes().hold(window->storage());
     if (options.threads > 1) window->work_ahead();
     const auto pass = header_.dialect == Dialect::netperf ? read_netperf : read_nettrace;
     PassReport report = pass(*window, header_, dispatcher, options);
     report.duration_ms = header_.trace.clock.to_ms(report.last_ticks);
     report.damage.short_payloads = dispatcher.short_payloads();
-    const Storage* const storage = window->storage();
+    const Storage* const storage = window->storage().get();
     if (storage != nullptr && storage->intact_size() < storage->bytes().size())
       report.damage.truncated = true;
     return report;

@@ -1,5 +1,7 @@
 #include "side_tables.h"
 
+#include <algorithm>
+
 #include "pvanalyze/base/prefetch.h"
 
 namespace pvanalyze::nettrace {
@@ -49,20 +51,26 @@ bool skip_label(ByteReader& reader, unsigned kind) {
 void RegionStacks::add_block(const Block& block) {
   const Bytes content = block.content;
   unread_.push_back(block.owner ? copies_.emplace_back(content.begin(), content.end()) : content);
+  first_unread_id_ = std::min(first_unread_id_, ByteReader(content).u32());
 }
 
 void RegionStacks::forget() {
   copies_.clear();
   unread_.clear();
+  first_unread_id_ = UINT32_MAX;
   stacks_.clear();
 }
 
-StackId RegionStacks::resolve(uint32_t id) {
+void RegionStacks::read_unread_blocks() {
   for (const Bytes block : unread_) {
     if (!read_block(block)) ++damaged_blocks_;
   }
   unread_.clear();
+  first_unread_id_ = UINT32_MAX;
+}
 
+StackId RegionStacks::intern(uint32_t id) {
+  if (id >= first_unread_id_ || id >= stacks_.dense_size()) read_unread_blocks();
   const Entry& entry = stacks_[id];
   if (entry.interned || entry.addresses.empty()) return entry.interned.value_or(StackId::none);
   const StackId stack = table_.intern(entry.addresses, pointer_size_);

@@ -12,7 +12,7 @@
 
 namespace pvanalyze::nettrace {
 
-// Reads its blocks only when a stack is asked for, and interns only those asked for.
+// Reads its blocks only when one of their stacks is asked for, and interns only those asked for.
 class RegionStacks {
  public:
   RegionStacks(StackTable& table, uint8_t pointer_size) : table_(table), pointer_size_(pointer_size) {}
@@ -21,7 +21,10 @@ class RegionStacks {
   void forget();
 
   // An unknown id is no stack.
-  StackId resolve(uint32_t id);
+  StackId resolve(uint32_t id) {
+    const std::optional<StackId>& interned = stacks_[id].interned;
+    return interned && id < first_unread_id_ ? *interned : intern(id);
+  }
 
   uint64_t damaged_blocks() const { return damaged_blocks_; }
 
@@ -31,12 +34,15 @@ class RegionStacks {
     std::optional<StackId> interned;
   };
 
+  StackId intern(uint32_t id);
+  void read_unread_blocks();
   bool read_block(Bytes block);
 
   StackTable& table_;
   uint8_t pointer_size_;  // 4 or 8
   std::vector<std::vector<uint8_t>> copies_;
   std::vector<Bytes> unread_;
+  uint32_t first_unread_id_ = UINT32_MAX;
   std::vector<Bytes> block_stacks_;  // of the block that is being read
   IdTable<Entry> stacks_;
   uint64_t damaged_blocks_ = 0;

@@ -9,6 +9,7 @@
 #include "file_header.h"
 #include "id_table.h"
 #include "pvanalyze/base/hash.h"
+#include "pvanalyze/base/serial_worker.h"
 #include "pvanalyze/trace/dispatcher.h"
 
 namespace pvanalyze::nettrace {
@@ -17,15 +18,17 @@ struct Route {
   const EventType* type = nullptr;  // null for an id that was never defined
   Delivery delivery = Delivery::none;
   bool with_context = false;
-  uint32_t slot = 0;  // numbers the routes of one table from 0
+  bool is_counted = false;
+  bool is_wanted_singly = false;
+  bool is_wanted_aside = false;
 };
 
 class Routes {
  public:
   const Route& find(uint32_t metadata_id) const { return routes_[metadata_id]; }
 
-  void add(uint32_t metadata_id, const EventType& type, Interest interest);
-  uint32_t size() const { return size_; }
+  void add(uint32_t metadata_id, const Route& route);
+  size_t usual_ids() const { return routes_.dense_size(); }  // nearly all ids are below this
 
  private:
   IdTable<Route> routes_;
@@ -34,7 +37,9 @@ class Routes {
 
 class TypeTable {
  public:
-  TypeTable(const FileHeader& header, Dispatcher& dispatcher) : header_(header), dispatcher_(dispatcher) {}
+  // `aside` is the worker that serves that audience, if there is one.
+  TypeTable(const FileHeader& header, Dispatcher& dispatcher, SerialWorker* aside = nullptr)
+      : header_(header), dispatcher_(dispatcher), aside_(aside) {}
 
   // Each is false for damage, and keeps the definitions that were sound.
   bool add_block(Bytes block);
@@ -55,10 +60,12 @@ class TypeTable {
   bool needs_whole_trace() const { return needs_whole_trace_; }
 
  private:
+  const EventType& define(EventType type);
   const EventType* type_for(ByteReader definition);
 
   const FileHeader& header_;
   Dispatcher& dispatcher_;
+  SerialWorker* aside_;
   Routes routes_;
   std::shared_ptr<const Routes> snapshot_;
   HashMap<std::string, const EventType*> by_definition_;

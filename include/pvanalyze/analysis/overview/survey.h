@@ -90,6 +90,7 @@ class Survey : Analyzer {
   }
 
   const Window& window() const { return events_.window(); }
+  std::launch launch_policy() const { return events_.launch_policy(); }
   const PassReport& pass() const { return pass_; }
   double window_ms() const { return window().length_within(pass_.duration_ms); }
   double per_second(double amount) const { return window_ms() > 0 ? 1000 * amount / window_ms() : 0; }

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "pvanalyze/analysis/requests/activity.h"
-#include "pvanalyze/schema/libraries/http_events.h"
+#include "pvanalyze/analysis/requests/start_texts.h"
 
 namespace pvanalyze {
 
@@ -14,9 +14,7 @@ namespace pvanalyze {
 void name_request(Activity& request, std::string_view method, const std::optional<std::string>& route_values,
                   const std::optional<std::string>& logged_route);
 
-// These two fill in an activity that has no path or name yet.
-void set_path(Activity& activity, const libraries::Text& path_and_query);
-void describe_call(Activity& activity, const libraries::HttpCallStart& call);
+void name_call(Activity& call, const StartText& text);
 
 // The Start or the Stop of an activity that is neither a request nor a call.
 struct PairedEvent {

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 
+#include "pvanalyze/analysis/requests/start_texts.h"
 #include "pvanalyze/analysis/requests/time_splitter.h"
 #include "pvanalyze/base/interner.h"
 #include "pvanalyze/schema/libraries/http_events.h"
@@ -47,15 +48,15 @@ class ActivityTracker : Analyzer {
   void follow_calls(Dispatcher& events);
   std::optional<Dispatcher::Subscription> follow_other(const EventType& type);
 
-  void start_host_request(const Event& event, const libraries::HostRequestStart& request);
+  void start_host_request(const Event& event, const StartText& text);
   void start_kestrel_request(const Event& event, const libraries::KestrelRequestStart& request);
   void stop_kestrel_request(const Event& event, const libraries::KestrelRequestStop& request);
   void add_outcome(const Event& event, const libraries::RequestOutcome& outcome);
 
   // Null if it cannot be opened. The caller gives it its name.
   OpenActivity* start(const Event& event, const ActivityKey& key, ActivityKind kind, bool is_listed = true);
-  void start_request(const Event& event, const ActivityKey& key, const libraries::Text& method,
-                     const libraries::Text& path, bool is_listed = true);
+  void start_request(const Event& event, const ActivityKey& key, const StartText& text,
+                     bool is_listed = true);
   void stop(OpenActivityPtr opened, double time_ms);
   void report(OpenActivity& opened, double time_ms);
   void report_unpaired(Activity& activity);

@@ -80,8 +80,9 @@ class CallSites : Analyzer {
     double first_time_ms;
   };
 
-  Circumstances circumstances_of(const Event& event);
-  SiteId other_site(SiteId latest, const Circumstances& now, const Event& event);
+  bool is_of_runtime_event(const EventType& type);
+  bool passes_selections(const Event& event) const;
+  SiteId other_site(SiteId latest, const Event& event);
 
   const StackTable& stacks_;
   CodeMap code_;
@@ -89,6 +90,8 @@ class CallSites : Analyzer {
   ThreadNames thread_names_;
   std::vector<std::function<bool(const Event&)>> selections_;
   Interner<Circumstances> circumstances_;
+  Circumstances now_{};  // of the latest event; they seldom change
+  uint32_t number_of_now_ = circumstances_.intern(now_);
   std::vector<Site> sites_;
   Interner<FunctionId> labels_;  // their sites are numbered on from the others
   // By stack: where it came from last, which is nearly always where it comes from next.

@@ -24,6 +24,17 @@ struct MethodName {
   }
 };
 
+// What follows the place of a method's code.
+struct MethodNaming {
+  MethodName name;
+  std::optional<uint64_t> code_version;
+
+  void fields(auto& field) {
+    name.fields(field);
+    field("ReJITID", code_version);
+  }
+};
+
 struct MethodCode {
   uint64_t method_id;
   uint64_t module_id;
@@ -31,8 +42,7 @@ struct MethodCode {
   uint32_t size;
   uint32_t token;
   MethodFlags flags;
-  MethodName name;
-  std::optional<uint64_t> code_version;
+  Rest naming;  // a MethodNaming, which few methods will be asked for
 
   void fields(auto& field) {
     field("MethodID", method_id);
@@ -41,8 +51,7 @@ struct MethodCode {
     field("MethodSize", size);
     field("MethodToken", token);
     field("MethodFlags", flags.bits);
-    name.fields(field);
-    field("ReJITID", code_version);
+    field("MethodNamespace", naming);
   }
 };
 

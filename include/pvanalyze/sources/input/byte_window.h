@@ -55,7 +55,7 @@ class ByteWindow {
   std::shared_ptr<const void> owner() const { return chunk_; }
 
   // Null for a stream.
-  const Storage* storage() const { return storage_.get(); }
+  const std::shared_ptr<const Storage>& storage() const { return storage_; }
 
   // Lets the system drop a mapping's pages before that offset from memory. They can still be read.
   void release_pages(uint64_t offset);
