@@ -157,23 +157,32 @@ class TimelineCommand final : public Command {
   }
 
   Outcome run(Session& session) override {
+    const std::string& table = session.settings().table;
+    if (!table.empty() && table != "buckets") set_lanes(table);
+    if (lanes_.empty()) set_lanes(default_lanes());
+    const double to_ms = session.window().to_ms;
+    return run_until(session, to_ms < forever_ms ? to_ms : session.trace().likely_duration_ms(),
+                     to_ms == forever_ms);
+  }
+
+ private:
+  // The buckets are laid out before the pass. If their end was a guess that proves wrong, it is made again.
+  Outcome run_until(Session& session, double end_ms, bool is_guess) {
     Trace& trace = session.trace();
     const Window& window = session.window();
     TimelineReport report;
-    report.to_ms = window.to_ms < forever_ms ? window.to_ms : std::max(window.from_ms, trace.duration_ms());
+    report.to_ms = std::max(window.from_ms, end_ms);
     const auto count = static_cast<uint32_t>(std::clamp<size_t>(bucket_count_, 5, 200));
     report.layout = {window.from_ms, (report.to_ms - window.from_ms) / count, count};
 
     Dispatcher events(window);
-    const std::string& table = session.settings().table;
-    if (!table.empty() && table != "buckets") set_lanes(table);
-    if (lanes_.empty()) set_lanes(default_lanes());
     const std::vector<const Subject*> subjects = subjects_with_lanes();
     LaneInputs inputs{events, trace.header(), report.layout};
     std::vector<std::pair<const Subject*, std::unique_ptr<LaneAnalyzer>>> analyzers;
     for (const size_t lane : lanes_)
       analyzers.emplace_back(subjects[lane], subjects[lane]->lane->make(inputs));
     const PassReport pass = trace.read(events);
+    if (is_guess && pass.duration_ms != end_ms) return run_until(session, pass.duration_ms, false);
 
     if (window.from_ms < pass.duration_ms && report.layout.start_ms(count - 1) > pass.duration_ms) {
       session.messages().note(
@@ -198,7 +207,6 @@ class TimelineCommand final : public Command {
     return {empty_topics};
   }
 
- private:
   static std::vector<std::string> lane_names() {
     std::vector<std::string> names;
     for (const Subject* const subject : subjects_with_lanes()) names.emplace_back(subject->lane->name);

@@ -128,10 +128,10 @@ CodeMap::Known CodeMap::look_up(ProcessId process, Space& space, uint64_t addres
   return known;
 }
 
-// A method whose event was cut short stays unnamed.
 void CodeMap::read_name(Compiled& method, ModuleId module) {
   const auto naming = method.naming.read<clr::MethodNaming>();
-  if (!naming) return;
+  if (!naming)
+    return remarks_.warn("shortPayloads", "a method stays unnamed, because its event ends within its name");
   method.body.code_version = naming->code_version.value_or(0);
   const MethodName name(naming->name);
   const NameDialect dialect = runtimes_[method.body.process].dialect;

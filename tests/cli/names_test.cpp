@@ -76,4 +76,16 @@ TEST_CASE("the rows of a table are shortened alike and stay apart", "[names]") {
              has(" A.Cart.Run()\n") && has(" B.Cart.Run()\n") && has(" Till.Run()\n"));
 }
 
+TEST_CASE("a method whose event ends within its name stays unnamed, with a warning", "[names]") {
+  RuntimeTrace trace;
+  const uint64_t main = trace.method("App.Program", "Main");
+  constexpr uint32_t jitted = 8;
+  trace.event({runtime_provider, 143, 1}, 0, 1,
+              Payload().u64(1).u64(1).u64(0x900000).u32(0x100).u32(0).u32(jitted).text("App.Cut").u16('R'));
+  trace.samples(1, 11, 1, {0x900001, main});
+  const Result result = run(trace.finish(), "cpustacks --format folded");
+  CHECK(result.out == "App!App.Program.Main() 10000\n");
+  CHECK_THAT(result.err, has("a method stays unnamed"));
+}
+
 }  // namespace pvanalyze::test

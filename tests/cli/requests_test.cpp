@@ -297,4 +297,19 @@ TEST_CASE("a damaged trace of a service never breaks the contract", "[requests]"
   }
 }
 
+TEST_CASE("each request has its own path, however many others came between", "[requests]") {
+  constexpr uint32_t paths = 700;
+  ServiceTrace trace;
+  for (uint32_t i = 0; i < 3 * paths; ++i) {
+    const uint32_t page = i % paths;
+    trace.request({1, i + 1}, i * 1000.0, i * 1000.0 + page + 1, fmt::format("/page-{}", page), 200);
+  }
+  const Document endpoints = json_of(trace.finish(), "requests --top 0").at("endpoints");
+  REQUIRE(endpoints.size() == paths);
+  for (const Document& row : endpoints) {
+    CHECK(row.at("count") == 3);
+    CHECK(row.at("name") == fmt::format("GET /page-{:.0f}", row.at("maxMs").get<double>() - 1));
+  }
+}
+
 }  // namespace pvanalyze::test

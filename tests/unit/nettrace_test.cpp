@@ -132,4 +132,50 @@ TEST_CASE("a window or a limit leaves most of a large file unread", "[nettrace]"
   CHECK(run(file, "events --limit 2").err.empty());
 }
 
+TEST_CASE("a header is read alike on both sides of each length of its numbers", "[nettrace]") {
+  TraceBuilder trace({.version = GENERATE(Version::v4, Version::v6)});
+  std::vector<TypeId> types;
+  for (uint32_t id = 0; id < 130; ++id) types.push_back(trace.define({"App", id, 0, "Event"}));
+  const auto around = [](uint32_t turn, uint32_t most_bytes) {
+    return (uint64_t{1} << (7 * (1 + turn / 2 % most_bytes))) - turn % 2;
+  };
+
+  // The turns have different periods, so the lengths meet in many ways. Stacks are numbered past two bytes.
+  std::vector<EventSpec> written;
+  Ticks ticks = TraceSpec().start_ticks;
+  for (uint32_t i = 0; i < 17'000; ++i) {
+    ticks += static_cast<Ticks>(around(i, 4));
+    EventSpec& event = written.emplace_back(EventSpec{.type = types[124 + i / 3 % 5],
+                                                      .thread = around(i / 7, 5),
+                                                      .payload = Payload().u32(i).zeros(122 + i / 11 % 3),
+                                                      .stack = {1 + i},
+                                                      .capture_thread = 1,
+                                                      .ticks = ticks});
+    event.activity.bytes[3] = static_cast<uint8_t>(i / 13);
+    event.related_activity.bytes[5] = static_cast<uint8_t>(i / 17);
+    trace.add(event);
+  }
+
+  const ReadBack back = read_back(trace.finish());
+  const auto is_same = [&back](const EventSpec& event, const ReadEvent& read) {
+    return back.types[read.type].id == 124 + ByteReader(read.payload).u32() / 3 % 5 &&
+           read.ticks == event.ticks && static_cast<uint64_t>(read.thread) == event.thread &&
+           read.payload.size() == event.payload.size() && read.stack == event.stack &&
+           read.context.activity == event.activity && read.context.related_activity == event.related_activity;
+  };
+  CHECK(std::equal(written.begin(), written.end(), back.events.begin(), back.events.end(), is_same));
+  CHECK(back.report.damage.lost_events == 0);
+}
+
+TEST_CASE("a timeline ends with the latest event, even if that lies far from the file's end", "[nettrace]") {
+  TraceBuilder trace;
+  const TypeId type = trace.define({"App", 1, 0, "Event"});
+  trace.add({.type = type, .ms = 500, .thread = 2});
+  for (int ms = 0; ms < 100; ++ms) {
+    trace.end_block();
+    trace.add({.type = type, .ms = static_cast<double>(ms), .payload = Payload().zeros(60'000)});
+  }
+  CHECK(json_of(trace.finish(), "timeline --lanes events").at("to") == 500);
+}
+
 }  // namespace pvanalyze::test

@@ -93,4 +93,19 @@ TEST_CASE("messages print real numbers as .NET does", "[payload]") {
   CHECK(printed(-0.0) == "x=-0");
 }
 
+TEST_CASE("kept bytes outlive their payload, and are copied only if they have to be", "[dispatcher]") {
+  KeptBytes kept;
+  auto storage = std::make_shared<MemoryStorage>(Buffer{1, 2, 3, 4});
+  const Bytes stored = storage->bytes().last(2);
+  kept.hold(std::move(storage));
+  CHECK(kept.keep(stored).data() == stored.data());
+
+  Buffer passing{5, 6};
+  const Bytes copy = kept.keep(passing);
+  CHECK(kept.keep(passing).data() == copy.data());
+  passing = {0, 0};
+  CHECK(Buffer(copy.begin(), copy.end()) == Buffer{5, 6});
+  CHECK(Buffer(stored.begin(), stored.end()) == Buffer{3, 4});
+}
+
 }  // namespace pvanalyze::test

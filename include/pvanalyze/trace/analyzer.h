@@ -33,8 +33,8 @@ struct Buckets {
 
   uint32_t of(double time_ms) const {
     if (size_ms <= 0) return 0;
-    return static_cast<uint32_t>(
-        std::clamp<int64_t>(to_integer((time_ms - from_ms) / size_ms), 0, count - 1));
+    const double place = (time_ms - from_ms) / size_ms;
+    return place > 0 ? static_cast<uint32_t>(std::min<double>(place, count - 1)) : 0;
   }
 };
 

@@ -12,6 +12,7 @@
 #include <set>
 #include <vector>
 
+#include "pvanalyze/base/prefetch.h"
 #include "pvanalyze/trace/event.h"
 #include "pvanalyze/trace/kept_bytes.h"
 #include "pvanalyze/trace/remarks.h"
@@ -94,13 +95,14 @@ class Dispatcher {
   // They get no stacks.
   void subscribe_aside(const std::function<void()>& make_analyzers);
 
-  void allow_threads(bool may_use_threads) { may_use_threads_ = may_use_threads; }
-
   // No counted event will stand for events on both sides of a border: the tick at which a new stretch
   // begins. The window's ends are borders without being asked for.
   void add_count_border(Ticks ticks) { count_borders_.push_back(ticks); }
 
   void keep_only(std::set<ProcessId> processes) { processes_ = std::move(processes); }
+
+  // Whether analyzers may start threads of their own: see `launch_policy`.
+  void allow_threads(bool may_use_threads) { may_use_threads_ = may_use_threads; }
 
   // For analyzers, during and after the pass.
 
@@ -108,15 +110,15 @@ class Dispatcher {
   void stop() { stopped_ = true; }
   void note_short_payload() { short_payloads_.has_one_now = true; }
   KeptBytes& kept_bytes() { return kept_bytes_; }
+  Remarks& remarks() { return remarks_; }
+  const Window& window() const { return window_; }
+  const StackTable& stacks() const { return stacks_; }
+  const SourceTraits& traits() const { return traits_; }
 
   // For std::async. Where no thread is allowed or can be started, the work waits until its result is needed.
   std::launch launch_policy() const {
     return may_use_threads_ ? std::launch::async | std::launch::deferred : std::launch::deferred;
   }
-  Remarks& remarks() { return remarks_; }
-  const Window& window() const { return window_; }
-  const StackTable& stacks() const { return stacks_; }
-  const SourceTraits& traits() const { return traits_; }
 
   // For event sources.
 
@@ -164,7 +166,7 @@ class Dispatcher {
 
   // Counts the events whose payload was too short for someone. Two threads each write to one of these, so
   // it has a cache line of its own.
-  struct alignas(64) ShortPayloads {
+  struct alignas(cache_line_size) ShortPayloads {
     uint64_t count = 0;
     bool has_one_now = false;
   };

@@ -66,7 +66,7 @@ struct EventContext {
 inline constexpr EventContext no_context{};
 
 // The type lives as long as the dispatcher, and the payload and the context only while the handler runs:
-// whoever keeps a name copies or interns it.
+// whoever keeps a name copies or interns it, or gives its bytes to KeptBytes.
 struct Event {
   const EventType* type = nullptr;
   Ticks ticks = 0;

@@ -72,7 +72,7 @@ class EventSource {
   // Prepares for several passes: a stream is copied to a temporary file.
   virtual void keep_copy() {}
 
-  // The time of the last event, if that can be told much faster than by a pass.
+  // The time of the last event, if that can be told much faster than by a pass. An odd file can fool it.
   virtual std::optional<double> quick_duration_ms() const { return std::nullopt; }
 };
 

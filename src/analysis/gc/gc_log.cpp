@@ -20,9 +20,10 @@ class GcLog::ProcessLog {
     tracker_.on(event, view);
   }
 
-  void on(const Event& event, const clr::AllocationTick& tick) {
+  void on(const Event& event, const clr::AllocationTickAmounts& tick) {
     tracker_.on(event, tick);
-    if (tick.object_size) add_allocated(log_.tick_bytes, event, std::max(0.0, tick.bytes()));
+    if (!has_exact_ticks_) has_exact_ticks_ = tick.are_exact();
+    if (*has_exact_ticks_) add_allocated(log_.tick_bytes, event, std::max(0.0, tick.bytes()));
   }
 
   void on(const Event& event, const clr::AllocationSampled& sample) {
@@ -68,6 +69,7 @@ class GcLog::ProcessLog {
   Window window_;
   GcTracker tracker_;
   ProcessGcs log_;
+  std::optional<bool> has_exact_ticks_;  // from the first on
   Interner<uint32_t, size_t> heap_slots_;
   std::vector<size_t> latest_arrivals_;  // by slot: the history that gave the heap its last size
 };

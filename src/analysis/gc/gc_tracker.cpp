@@ -173,7 +173,7 @@ void GcTracker::on(const Event& /*event*/, const clr::GcPerHeapHistory& heap) {
   report_finished();
 }
 
-void GcTracker::on(const Event& /*event*/, const clr::AllocationTick& tick) {
+void GcTracker::on(const Event& /*event*/, const clr::AllocationTickAmounts& tick) {
   if (tick.kind == clr::HeapKind::small) small_tick_bytes_ += std::max(0.0, tick.bytes());
 }
 

@@ -128,8 +128,8 @@ void TimeSplitter::follow_samples(Dispatcher& events, CallSites& sites) {
 }
 
 void TimeSplitter::follow_allocations(Dispatcher& events) {
-  events.on<clr::AllocationTick>(
-      [this](const Event& event, const clr::AllocationTick& tick) {
+  events.on<clr::AllocationTickAmounts>(
+      [this](const Event& event, const clr::AllocationTickAmounts& tick) {
         evidence_.has_allocation_ticks = true;
         for_each_enclosing(activity_of(event).get(), [&tick](OpenActivity& opened) {
           opened.activity.use.tick_bytes += std::max(0.0, tick.bytes());

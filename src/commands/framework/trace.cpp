@@ -100,7 +100,7 @@ PassReport Trace::make_pass(Dispatcher& events) {
   }
 }
 
-double Trace::duration_ms() {
+double Trace::likely_duration_ms() {
   keep_copy();
   if (const std::optional<double> quick = source_->quick_duration_ms()) return *quick;
   Dispatcher no_analyzers;

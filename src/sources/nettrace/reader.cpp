@@ -34,7 +34,8 @@ class NettraceSource final : public EventSource {
     return report;
   }
 
-  // Uses the blocks' time ranges, after checking the latest one against its events.
+  // Uses the time ranges of the last blocks, after checking the latest one against its events. Version 6 has
+  // no sign by which to find a block, so there it goes through all of them.
   std::optional<double> quick_duration_ms() const override {
     if (header_.dialect == Dialect::netperf || !input_->is_mapped()) return std::nullopt;
     const std::unique_ptr<input::ByteWindow> window = input_->read();
@@ -42,6 +43,9 @@ class NettraceSource final : public EventSource {
     Ticks marked_end = earliest_ticks;
     Bytes latest_block;
     BlockScanner scanner(*window, header_);
+    constexpr size_t last_bytes = size_t{4} << 20;
+    const size_t size = window->ahead(0).size();
+    if (header_.dialect != Dialect::v6 && size > last_bytes) window->advance(size - last_bytes);
     while (const std::optional<Block> block = scanner.next()) {
       window->release_pages(block->end);
       if (block->kind == BlockKind::sequence_point && header_.trace.traits.marks_its_end)

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <optional>
-#include <utility>
 
 #include "file_header.h"
+#include "ordinary_record.h"
 #include "pvanalyze/base/prefetch.h"
 
 namespace pvanalyze::nettrace {
@@ -14,38 +14,6 @@ namespace pvanalyze::nettrace {
 struct TickRange {
   Ticks first = 0;
   Ticks last = 0;
-};
-
-// The first byte of a compressed header, which says what members follow.
-enum RecordFlag : uint8_t {
-  has_metadata_id = 0x01,
-  has_sequence = 0x02,
-  has_thread = 0x04,
-  has_stack = 0x08,
-  has_activity = 0x10,  // a label list in version 6
-  has_related_activity = 0x20,
-  marks_sorted = 0x40,
-  has_payload_size = 0x80,
-};
-
-// A compressed header says only what changed, so every member carries over from record to record.
-struct RecordHeader {
-  uint32_t metadata_id = 0;
-  uint32_t sequence = 0;
-  uint64_t capture_thread = 0;  // wrote the record; `thread` is the one it is about
-  uint64_t thread = 0;
-  uint32_t stack = 0;
-  uint32_t labels = 0;
-  Ticks ticks = 0;
-  uint32_t payload_size = 0;
-  uint32_t processor = 0;
-  Bytes activity;  // in the block; empty stands for zero
-  Bytes related_activity;
-  uint8_t flags = 0;
-
-  bool has(int any_of) const { return (flags & any_of) != 0; }
-  // No later record of the file is earlier.
-  bool is_sorted() const { return has(marks_sorted); }
 };
 
 class RecordCursor {
@@ -83,23 +51,23 @@ class RecordCursor {
   template <class Visitor>
   [[gnu::always_inline]] void visit_ordinary_records(Ticks until_ticks, Visitor visit) {
     const Bytes rest = reader_.rest();
-    if (!compressed_ || rest.size() < longest_ordinary_record) return;
+    if (!compressed_ || rest.size() < OrdinaryRecord::longest) return;
     const uint8_t* record = rest.data();
-    const uint8_t* const last_start = &rest[rest.size() - longest_ordinary_record];
+    const uint8_t* const last_start = &rest[rest.size() - OrdinaryRecord::longest];
     const unsigned rare_flags =
         has_sequence | marks_sorted | (is_v6_ ? has_thread | has_activity | has_related_activity : 0);
-    until_ticks = std::min(until_ticks, latest_ticks - longest_ordinary_step);
+    until_ticks = std::min(until_ticks, latest_ticks - OrdinaryRecord::longest_step);
     if (header_.ticks >= until_ticks) return;
 
-    // These are copies, so that they can stay in registers.
-    Ordinary now{header_.metadata_id, header_.payload_size, header_.ticks};
+    OrdinaryRecord now{header_.metadata_id, header_.payload_size, header_.ticks};
     uint32_t sequence = header_.sequence;
     header_.flags = 0;
     while (record <= last_start && (*record & rare_flags) == 0) {
       prefetch_ahead<1024>(record);
-      const uint8_t* const payload = read_ordinary(record, now);
-      if (payload == nullptr || now.ticks >= until_ticks) [[unlikely]]
+      const uint8_t* const payload = now.read(record, header_);
+      if (payload == nullptr || now.ticks >= until_ticks) [[unlikely]] {
         break;
+      }
       header_.metadata_id = static_cast<uint32_t>(now.metadata_id);
       header_.payload_size = static_cast<uint32_t>(now.payload_size);
       header_.ticks = now.ticks;
@@ -116,63 +84,6 @@ class RecordCursor {
   Bytes payload() const { return payload_; }
 
  private:
-  static constexpr size_t guid_size = 16;
-
-  // The flags, an id, a thread, a stack, a time, two activities, a size and the payload, each at its longest.
-  // One check that so many bytes are left covers all reads of an ordinary record.
-  static constexpr size_t longest_ordinary_payload = 0x7F;
-  static constexpr size_t longest_ordinary_record =
-      1 + 1 + 4 + 2 + 3 + 2 * guid_size + 1 + longest_ordinary_payload;
-  static constexpr Ticks longest_ordinary_step = Ticks{1} << (3 * 7);
-
-  struct Ordinary {
-    size_t metadata_id;
-    size_t payload_size;
-    Ticks ticks;
-  };
-
-  // A varuint that usually has `Usual` bytes. False if it has more than `Most`.
-  template <size_t Usual, size_t Most, class Number>
-  [[gnu::always_inline]] static bool read_short(const uint8_t*& at, Number& number) {
-    const uint8_t byte = *at++;
-    if (__builtin_expect(byte < 0x80, Usual <= 1)) {
-      number = byte;
-      return true;
-    }
-    if constexpr (Most > 1) {
-      if (!read_short<Usual - (Usual > 0), Most - 1>(at, number)) return false;
-      number = (number << 7) + byte - 0x80;
-    }
-    return Most > 1;
-  }
-
-  // Returns where the payload begins, or null if the header is not ordinary. Then `next` reads the same
-  // header again, and sets the same members.
-  [[gnu::always_inline]] const uint8_t* read_ordinary(const uint8_t* at, Ordinary& now) {
-    const size_t flags = *at++;
-    if ((flags & has_metadata_id) != 0) [[likely]] {
-      if (!read_short<1, 1>(at, now.metadata_id)) return nullptr;
-    }
-    if ((flags & has_thread) != 0) [[unlikely]] {
-      if (!read_short<3, 4>(at, header_.thread)) return nullptr;
-    }
-    if ((flags & has_stack) != 0) [[likely]] {
-      if (!read_short<1, 2>(at, header_.stack)) return nullptr;
-    }
-    Ticks step = 0;
-    if (!read_short<2, 3>(at, step)) return nullptr;
-    now.ticks += step;
-    if ((flags & (has_activity | has_related_activity)) != 0) [[unlikely]] {
-      if ((flags & has_activity) != 0) header_.activity = {std::exchange(at, at + guid_size), guid_size};
-      if ((flags & has_related_activity) != 0)
-        header_.related_activity = {std::exchange(at, at + guid_size), guid_size};
-    }
-    if ((flags & has_payload_size) != 0) [[likely]] {
-      now.payload_size = *at++;
-    }
-    return now.payload_size <= longest_ordinary_payload ? at : nullptr;
-  }
-
   uint32_t varuint32() { return static_cast<uint32_t>(reader_.varuint()); }
 
   // The hints let the usual header run through without a jump.

@@ -32,8 +32,8 @@ class GcTracker {
   template <class Forward>
   static void subscribe(Dispatcher& events, const Forward& forward) {
     subscribe_to<clr::SuspendBegin, clr::SuspendEnd, clr::RestartEnd, clr::GcStart, clr::GcEnd,
-                 clr::GcHeapStats, clr::GcGlobalHistory, clr::GcPerHeapHistory, clr::AllocationTick>(events,
-                                                                                                     forward);
+                 clr::GcHeapStats, clr::GcGlobalHistory, clr::GcPerHeapHistory, clr::AllocationTickAmounts>(
+        events, forward);
   }
 
   void on(const Event& event, const clr::SuspendBegin& begin);
@@ -44,7 +44,7 @@ class GcTracker {
   void on(const Event& event, const clr::GcHeapStats& stats);
   void on(const Event& event, const clr::GcGlobalHistory& global);
   void on(const Event& event, const clr::GcPerHeapHistory& heap);
-  void on(const Event& event, const clr::AllocationTick& tick);
+  void on(const Event& event, const clr::AllocationTickAmounts& tick);
 
   // At the end of the events: reports the GCs that are still under way, with what is known of them.
   void finish();

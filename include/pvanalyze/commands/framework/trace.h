@@ -52,7 +52,7 @@ class Trace {
   void keep_copy();
 
   // For a command that needs it before its main pass. It may take a pass of its own.
-  double duration_ms();
+  double likely_duration_ms();
 
   // For the session: ends the main pass early, if it is under way.
   void stop_main_pass();

@@ -10,13 +10,10 @@ namespace pvanalyze::clr {
 enum class HeapKind : uint32_t { small, large, pinned };
 
 // Written about every 100 KB of each kind, for the object that crossed the mark.
-struct AllocationTick : View<AllocationTick, runtime(10)> {
+struct TickAmounts {
   uint32_t short_amount;
   HeapKind kind;
   std::optional<uint64_t> long_amount;
-  std::optional<uint64_t> type_id;
-  std::optional<Text> type_name;
-  std::optional<uint64_t> object_size;  // since .NET 6, which is also when the amounts became exact
 
   // All that was allocated since the previous tick.
   double bytes() const {
@@ -28,9 +25,37 @@ struct AllocationTick : View<AllocationTick, runtime(10)> {
     field("AllocationAmount", short_amount);
     field("AllocationKind", kind);
     field("AllocationAmount64", long_amount);
+  }
+};
+
+struct TickObject {
+  std::optional<uint64_t> type_id;
+  std::optional<Text> type_name;
+  std::optional<uint64_t> object_size;  // since .NET 6, which is also when the amounts became exact
+
+  void fields(auto& field) {
     field("TypeID", type_id);
     field("TypeName", type_name);
     field("ObjectSize", object_size);
+  }
+};
+
+struct AllocationTick : View<AllocationTick, runtime(10)>, TickAmounts, TickObject {
+  void fields(auto& field) {
+    TickAmounts::fields(field);
+    TickObject::fields(field);
+  }
+};
+
+// The same event for those who only add up the amounts, and so need not read through the type's name.
+struct AllocationTickAmounts : View<AllocationTickAmounts, runtime(10)>, TickAmounts {
+  Rest object;
+
+  bool are_exact() const { return object.read<TickObject>().value().object_size.has_value(); }
+
+  void fields(auto& field) {
+    TickAmounts::fields(field);
+    field("TypeID", object);
   }
 };
 
