@@ -12,7 +12,6 @@
 #include <set>
 #include <vector>
 
-#include "pvanalyze/base/prefetch.h"
 #include "pvanalyze/trace/event.h"
 #include "pvanalyze/trace/kept_bytes.h"
 #include "pvanalyze/trace/remarks.h"
@@ -164,9 +163,8 @@ class Dispatcher {
     std::array<std::vector<Subscription>, 3> subscriptions;  // by audience
   };
 
-  // Counts the events whose payload was too short for someone. Two threads each write to one of these, so
-  // it has a cache line of its own.
-  struct alignas(cache_line_size) ShortPayloads {
+  // Counts the events whose payload was too short for someone.
+  struct ShortPayloads {
     uint64_t count = 0;
     bool has_one_now = false;
   };
@@ -176,7 +174,7 @@ class Dispatcher {
   }
 
   ShortPayloads short_payloads_;
-  ShortPayloads short_payloads_aside_;
+  ShortPayloads short_payloads_aside_;  // apart, since another thread may write to it
   Window window_;
   SourceTraits traits_;
   std::optional<std::set<ProcessId>> processes_;

@@ -19,7 +19,7 @@ class KeptBytes {
 
   // The same bytes, for as long as this lives.
   Bytes keep(Bytes bytes) {
-    const std::less_equal<const uint8_t*> is_in_order;
+    const std::less_equal<> is_in_order;
     const bool is_held = is_in_order(held_bytes_.data(), bytes.data()) &&
                          is_in_order(bytes.data() + bytes.size(), held_bytes_.data() + held_bytes_.size());
     return is_held ? bytes : copies_[copies_.intern(bytes)];

@@ -47,7 +47,7 @@ class Merger {
   LabelLists labels_;
   TimeSorter<Record> sorter_;
   PassReport report_;
-  alignas(cache_line_size) TimeSorter<Record> aside_sorter_;  // Only the tasks of `aside_` touch it.
+  TimeSorter<Record> aside_sorter_;  // Only the tasks of `aside_` touch it.
 };
 
 }  // namespace pvanalyze::nettrace
