@@ -144,12 +144,13 @@ void CodeMap::read_name(Compiled& method, ModuleId module) {
 // In "System.Threading.Tasks.Task.DelayPromise", only other methods of the module show that Task is a type.
 size_t CodeMap::mono_name_space_size(uint64_t module_id, std::string_view type) {
   if (types_.empty()) {
-    std::for_each(compiled_.begin() + 1, compiled_.end(), [this](const Compiled& other) {
+    for (size_t id = 1; id < compiled_.size(); ++id) {
+      const Compiled& other = compiled_[id];
       const std::string its_type =
           other.naming.read<clr::MethodNaming>().value_or(clr::MethodNaming()).name.type.str();
       const size_t name_space = name_space_of(its_type).size();
       types_.emplace(other.module_id, its_type.substr(0, its_type.find_first_of(".<", name_space + 1)));
-    });
+    }
   }
   std::string_view name_space = name_space_of(type);
   for (std::string_view outer = name_space; !outer.empty(); outer = name_space_of(outer)) {

@@ -20,7 +20,7 @@ const EventType& Dispatcher::define(EventType type) {
   Route route;
   for (const auto& [subscriber, is_aside] : subscribers_) {
     std::optional<Subscription> subscription = subscriber(defined);
-    if (!subscription) continue;
+    if (!subscription || subscription->interest.delivery == Delivery::none) continue;
     if (is_aside) subscription->interest.delivery = std::max(subscription->interest.delivery, Delivery::each);
     route.interest.delivery = std::max(route.interest.delivery, subscription->interest.delivery);
     route.interest.scope = std::max(route.interest.scope, subscription->interest.scope);

@@ -144,7 +144,8 @@ class ByteReader {
     }
     size_t size = remaining() - ahead.remaining();
     if (zeros != 0) {
-      size -= sizeof(uint64_t) + sizeof(Unit) - 1 - static_cast<size_t>(std::countr_zero(zeros)) / 8;
+      const size_t zero_at = static_cast<size_t>(std::countr_zero(zeros)) / 8 + 1 - sizeof(Unit);
+      size = size - sizeof(uint64_t) + zero_at;
     } else {
       while (ahead.read<Unit>() != 0) size += sizeof(Unit);
       if (!ahead.ok()) fail();

@@ -28,12 +28,19 @@ inline constexpr size_t cache_line_size = 64;
   __builtin_prefetch(bytes.data() + bytes.size());
 }
 
-// For a list that is read or written from start to end: what lies some bytes further on. That may be beyond
-// the list's end, where the processor just ignores the wish.
-template <size_t Distance, bool ForWriting = false>
+// The next two are for a list that is gone through from start to end. They may reach beyond its end, where
+// the processor ignores the wish; so the address is worked out as a number.
+template <size_t LeadBytes, int ForWriting = 0>
 [[gnu::always_inline]] inline void prefetch_ahead(const void* place) {
-  __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<uintptr_t>(place) + Distance),
-                     ForWriting ? 1 : 0);
+  __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<uintptr_t>(place) + LeadBytes), ForWriting);
+}
+
+template <class Item>
+[[gnu::always_inline]] inline void prefetch_ahead_for_writing(const Item* place) {
+  static_assert(sizeof(Item) <= 2 * cache_line_size);
+  constexpr size_t lead_bytes = 12 * sizeof(Item);
+  prefetch_ahead<lead_bytes, 1>(place);
+  if constexpr (sizeof(Item) > cache_line_size) prefetch_ahead<lead_bytes + cache_line_size, 1>(place);
 }
 
 }  // namespace pvanalyze

@@ -88,8 +88,7 @@ bool looks_like_id(std::string_view segment) {
 }  // namespace
 
 void make_plain(std::string& path) {
-  const auto end = std::find_if(path.begin(), path.end(), [](char c) { return c == '?' || c == '#'; });
-  if (end != path.end()) path.erase(end, path.end());
+  path.erase(std::find_if(path.begin(), path.end(), [](char c) { return c == '?' || c == '#'; }), path.end());
   if (path.size() > longest_path) path.resize(first_units(path, longest_path).size());
   if (path.empty()) path = "/";
 }

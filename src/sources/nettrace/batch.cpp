@@ -20,10 +20,7 @@ bool is_plausible(TickRange found, std::optional<TickRange> declared, const Cloc
 // The list's memory was last read by the core that merges, so it is fetched before it is needed.
 template <class Item>
 Item& append_to(std::vector<Item>& items, const Item& item) {
-  constexpr size_t lead = 12 * sizeof(Item);
-  prefetch_ahead<lead, true>(items.data() + items.size());
-  if constexpr (sizeof(Item) > cache_line_size)
-    prefetch_ahead<lead + cache_line_size, true>(items.data() + items.size());
+  prefetch_ahead_for_writing(items.data() + items.size());
   return items.emplace_back(item);
 }
 

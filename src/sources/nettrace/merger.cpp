@@ -66,16 +66,16 @@ void Merger::merge(const std::shared_ptr<Batch>& batch, uint64_t intact_size) {
 
 void Merger::release_all() {
   sorter_.release_all(DispatchRecord{dispatcher_});
-  if (has_aside_records_)
-    aside_.add([this, deliver = DispatchRecordAside{dispatcher_}] { aside_sorter_.release_all(deliver); });
+  if (!has_aside_records_) return;
+  aside_.add([this, deliver = DispatchRecordAside{dispatcher_}] { aside_sorter_.release_all(deliver); });
 }
 
 void Merger::release_before(Ticks ticks) {
   sorter_.release_before(ticks, DispatchRecord{dispatcher_});
-  if (has_aside_records_)
-    aside_.add([this, ticks, deliver = DispatchRecordAside{dispatcher_}] {
-      aside_sorter_.release_before(ticks, deliver);
-    });
+  if (!has_aside_records_) return;
+  aside_.add([this, ticks, deliver = DispatchRecordAside{dispatcher_}] {
+    aside_sorter_.release_before(ticks, deliver);
+  });
 }
 
 PassReport Merger::finish() {
@@ -119,8 +119,7 @@ void Merger::add_run(const std::shared_ptr<Batch>& batch, RecordPlaces begin, Re
   const std::span<Record> records = std::span(batch->main.records).first(end.main).subspan(begin.main);
   if (is_v6_) resolve_v6(batch->main, records);
   for (Record& record : records) {
-    prefetch_ahead<16 * sizeof(Record), true>(&record);
-    prefetch_ahead<16 * sizeof(Record) + cache_line_size, true>(&record);
+    prefetch_ahead_for_writing(&record);
     StackId& stack = record.event.stack;
     if (stack != StackId::none) stack = stacks_.resolve(static_cast<uint32_t>(stack));
     complete(record, batch->main, rank);

@@ -67,18 +67,22 @@ class BatchMaker {
   bool has_ended() const { return ended_; }
 
  private:
-  // A batch that nobody holds any more is used again: fresh memory costs more than filling it does. Either of
-  // two threads may be the last to hold one, but only this one lets go of a stream's bytes.
+  // A batch that nobody holds any more is used again: fresh memory costs more than filling it does.
   std::shared_ptr<Batch> empty_batch() {
-    const std::lock_guard lock(spare_mutex_);
-    for (const std::unique_ptr<Batch>& spare : spare_) spare->clear();
-    if (spare_.empty()) spare_.push_back(std::make_unique<Batch>());
-    Batch* const batch = spare_.back().release();
-    spare_.pop_back();
-    return {batch, [this](Batch* done) {
-              const std::lock_guard returning(spare_mutex_);
+    return {take_spare().release(), [this](Batch* done) {
+              const std::lock_guard lock(spare_mutex_);
               spare_.emplace_back(done);
             }};
+  }
+
+  // The thread aside may have been the last to hold a batch, but only this one lets go of a stream's bytes.
+  std::unique_ptr<Batch> take_spare() {
+    const std::lock_guard lock(spare_mutex_);
+    if (spare_.empty()) return std::make_unique<Batch>();
+    for (const std::unique_ptr<Batch>& spare : spare_) spare->clear();
+    std::unique_ptr<Batch> batch = std::move(spare_.back());
+    spare_.pop_back();
+    return batch;
   }
 
   DecodedBlock prepare(const Block& block) {

@@ -41,6 +41,7 @@ class FieldSplitter {
 
   // The index of a field, which `split` will then reach. Past all fields if there is none of that name.
   size_t want(std::string_view name);
+  // The same, but `split` stops before that field.
   size_t want_all_before(std::string_view name);
   void want_all() { want_first(layout_.size()); }
 
@@ -94,7 +95,8 @@ struct Rows {
   bool for_each(uint64_t count, Function function) const;
 };
 
-// A field and all that follow it, left unread. The layout lives as long as the reader.
+// A field and all that follow it, left unread. It must be the last field that its view names. The layout
+// lives as long as the reader.
 struct Rest {
   const Layout* layout = nullptr;
   Bytes bytes;
