@@ -32,5 +32,6 @@ if(PVANALYZE_SANITIZE)
   add_link_options(-fsanitize=${PVANALYZE_SANITIZE})
 endif()
 if(PVANALYZE_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link
+                      -fsanitize-coverage-ignorelist=${PROJECT_SOURCE_DIR}/tests/fuzz/without_coverage.txt)
 endif()

@@ -19,6 +19,9 @@ fi
 # Both are for speed. Run the program on a finding alone to get the whole report.
 export ASAN_OPTIONS=malloc_context_size=0:quarantine_size_mb=32
 
+# A long input takes long, and for these two parsers it adds little that a short one cannot hold.
+declare -A most_bytes=([etl]=2048 [names]=256)
+
 fuzz() {
   local target=$1 seeds=tests/fuzz/seeds/$1 log=build-fuzz/$1.log
   cmake --build build-fuzz --target "${target}_fuzz"
@@ -33,8 +36,8 @@ fuzz() {
 
   # libFuzzer counts the time on the wall. So it only notes slow inputs, which are tried again under a limit of CPU time.
   "build-fuzz/${target}_fuzz" "build-fuzz/corpus/$target" "$seeds" "-artifact_prefix=build-fuzz/$target-" \
-    -max_len=16384 -timeout=300 -report_slow_units=5 -malloc_limit_mb=256 -entropic=0 -print_funcs=0 \
-    -print_final_stats=1 2>"$log" &
+    "-max_len=${most_bytes[$target]:-16384}" -timeout=300 -report_slow_units=5 -malloc_limit_mb=256 -entropic=0 \
+    -print_funcs=0 -print_final_stats=1 2>"$log" &
   local fuzzer=$! used=0
   while used=$(ps -o times= -p "$fuzzer") && ((used < seconds)); do sleep 2; done
   kill -USR1 "$fuzzer" 2>/dev/null || true # It then ends after the current input.
