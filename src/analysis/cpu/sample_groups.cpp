@@ -5,7 +5,8 @@
 namespace pvanalyze {
 
 SampleGroups::SampleGroups(const std::function<void(const StretchVisitor&)>& replay) {
-  // Threads come one after another, so a stretch can only belong to the latest group of its site and state.
+  // Threads come one after another, so a stretch can only belong to the latest group of its site and state,
+  // and only if that is of the present thread.
   std::vector<std::array<uint32_t, sample_state_count>> latest;  // by site; its place, counted from 1
   replay([&](const SampleStretch& stretch) {
     const SampleGroup& samples = stretch.samples;
@@ -13,10 +14,11 @@ SampleGroups::SampleGroups(const std::function<void(const StretchVisitor&)>& rep
     const size_t site = index_of(samples.origin.site);
     if (latest.size() <= site) latest.resize(site + 1);
     uint32_t& place = latest[site][index_of(samples.state)];
-    Packed* const group = place > 0 ? &packed_[place - 1] : nullptr;
-    if (group != nullptr && threads_[group->thread] == samples.origin.thread) {
-      group->weight += samples.weight;
-      group->cpu_ms += samples.cpu_ms;
+    if (is_of_last_run(samples) && place > runs_.back().begin) {
+      Packed& group = packed_[place - 1];
+      group.amount += samples.weight.amount;
+      group.cpu_ms += samples.cpu_ms;
+      group.samples += static_cast<uint32_t>(samples.weight.samples);
     } else {
       append(samples);
       place = static_cast<uint32_t>(packed_.size());
@@ -24,11 +26,15 @@ SampleGroups::SampleGroups(const std::function<void(const StretchVisitor&)>& rep
   });
 }
 
+bool SampleGroups::is_of_last_run(const SampleGroup& group) const {
+  return !runs_.empty() && runs_.back().thread == group.origin.thread;
+}
+
 void SampleGroups::append(const SampleGroup& group) {
   static_assert(sample_state_count <= 4);
-  if (threads_.empty() || threads_.back() != group.origin.thread) threads_.push_back(group.origin.thread);
-  packed_.push_back({group.weight, group.cpu_ms, group.origin.site,
-                     static_cast<uint32_t>(threads_.size() - 1) & 0x3FFFFFFFU,
+  if (!is_of_last_run(group)) runs_.push_back({group.origin.thread, packed_.size()});
+  packed_.push_back({group.weight.amount, group.cpu_ms, static_cast<uint32_t>(group.weight.samples),
+                     static_cast<uint32_t>(group.origin.site) & 0x3FFFFFFFU,
                      static_cast<uint32_t>(group.state) & 3U});
 }
 

@@ -17,16 +17,18 @@ class SampleGroups {
    public:
     Iterator(const SampleGroups& groups, size_t index) : groups_(&groups), index_(index) {}
 
-    SampleGroup operator*() const { return groups_->at(index_); }
-    bool operator==(const Iterator&) const = default;
+    SampleGroup operator*() const { return groups_->packed_[index_].of(groups_->runs_[run_].thread); }
+    bool operator==(const Iterator& other) const { return index_ == other.index_; }
     Iterator& operator++() {
       ++index_;
+      if (run_ + 1 < groups_->runs_.size() && groups_->runs_[run_ + 1].begin == index_) ++run_;
       return *this;
     }
 
    private:
     const SampleGroups* groups_;
     size_t index_;
+    size_t run_ = 0;
   };
 
   // `replay` gives its visitor the stretches, thread by thread.
@@ -38,25 +40,28 @@ class SampleGroups {
 
  private:
   struct Packed {
-    Weight weight;
+    double amount;
     double cpu_ms;
-    SiteId site;
-    uint32_t thread : 30;  // its place in `threads_`
+    uint32_t samples;  // enough for seven weeks in one place
+    uint32_t site : 30;
     uint32_t state : 2;
+
+    SampleGroup of(ThreadKey thread) const {
+      return {{thread, SiteId{site}}, static_cast<SampleState>(state), {amount, samples}, cpu_ms};
+    }
   };
 
-  SampleGroup at(size_t index) const {
-    const Packed& group = packed_[index];
-    return {{threads_[group.thread], group.site},
-            static_cast<SampleState>(group.state),
-            group.weight,
-            group.cpu_ms};
-  }
+  // Consecutive groups of one thread.
+  struct ThreadRun {
+    ThreadKey thread;
+    size_t begin;  // in `packed_`
+  };
 
+  bool is_of_last_run(const SampleGroup& group) const;
   void append(const SampleGroup& group);
 
   std::deque<Packed> packed_;
-  std::vector<ThreadKey> threads_;
+  std::vector<ThreadRun> runs_;
 };
 
 }  // namespace pvanalyze
