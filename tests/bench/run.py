@@ -6,6 +6,7 @@ Each repetition runs every command once, so that a slow spell of the machine fal
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import time
@@ -49,6 +50,7 @@ def first_run(command: Command) -> Cost:
 
 def measure(commands: dict[str, Command], rounds: int) -> dict[str, Cost]:
     """The first run gives the memory and warms the cache. A command that took long in it is not repeated."""
+    os.sync()  # Writing a new trace to disk would take a core, which only the floor can spare.
     costs = {name: first_run(command) for name, command in commands.items()}
     quick = [name for name in commands if costs[name].seconds < 30]
     times = [{name: seconds_of(commands[name]) for name in quick} for _ in range(rounds)]
