@@ -22,7 +22,8 @@ endif()
 
 add_executable(pvanalyze_tests)
 if(PVANALYZE_SANITIZE STREQUAL thread)
-  target_sources(pvanalyze_tests PRIVATE property/threads_test.cpp unit/audiences_test.cpp) # The rest would only add time.
+  # The other tests would only add time.
+  target_sources(pvanalyze_tests PRIVATE property/threads_test.cpp unit/trace/audiences_test.cpp)
 elseif(UNIX)
   pvanalyze_add_folders(pvanalyze_tests unit cli property project shell)
   add_dependencies(pvanalyze_tests pvanalyze_stand_in pvanalyze)
