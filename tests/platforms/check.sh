@@ -67,8 +67,8 @@ same_answers() {
     for command in info summary "gcstats --details" "cpustacks --hide ^System" calltree alloc jitstats contention \
       timeline events requests threadpool; do
       # shellcheck disable=SC2086  # The command is meant to be split.
-      cmp <("$native" $command "testdata/$trace" --format json 2>&1) \
-        <("$program" $command "testdata/$trace" --format json 2>&1)
+      diff --text --unified --label "$command $trace" <("$native" $command "testdata/$trace" --format json 2>&1) \
+        --label "$program" <("$program" $command "testdata/$trace" --format json 2>&1)
     done
   done
 }
@@ -97,9 +97,9 @@ check_static() {
 check_windows() {
   need_native
   cmake/apt-install.sh g++-mingw-w64-x86-64-posix wine wine64 unzip jq
-  # Without a server that stays, each run waits seconds for one to start.
+  # The server must outlast the build. Else each run starts one, whose own programs share that run's output.
   mkdir -p "$WINEPREFIX"
-  wineserver --persistent=60 || true
+  wineserver --persistent=900 || true
   wineboot --init
   prepare_libraries
   # Without optimisation the objects have so many sections that MinGW's tools take longer than optimising does.
@@ -121,6 +121,7 @@ check_windows() {
     -o "$work/stand_in.exe" "$work/stand_in.cpp" build-windows/{src/,,_deps/pcre2-build/}*.a
   tests/platforms/live_windows.sh build-windows/pvanalyze.exe "$work/stand_in.exe" "$native"
   (cd build-windows && cpack && unzip -l ./*.zip | grep 'bin/pvanalyze.exe')
+  wineserver --kill # Only that of this prefix.
 }
 
 check_arm64() {
