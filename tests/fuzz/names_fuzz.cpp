@@ -20,9 +20,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto is_broken = [](const std::string& spelling) {
     return from_utf8(as_bytes(spelling)) != spelling;
   };
-  const NameDialect dialect = size % 2 == 0 ? NameDialect::clr : NameDialect::mono;
-  for (const FrameName& name : {FrameName::of_method("App", method, dialect),
-                                FrameName::of_symbol("lib.so", lines[0]), FrameName::of_type(lines[0])}) {
+  for (const FrameName& name :
+       {FrameName::of_method("App", method), FrameName::of_method("App", method, NameDialect::mono),
+        FrameName::of_symbol("lib.so", lines[0]), FrameName::of_type(lines[0])}) {
     if (name.matches(is_broken) || is_broken(name.shortened(size % 40))) std::abort();
     roles_of(name);
     is_application({"App", std::string(lines[1])}, name);
