@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace pvanalyze {
-namespace {
-
-constexpr SiteId no_site_yet{UINT32_MAX};
-
-}  // namespace
 
 bool CallSites::is_of_runtime_event(const EventType& type) {
   if (runtime_events_.size() <= type.index) runtime_events_.resize(type.index + size_t{1});
@@ -30,22 +25,22 @@ Origin CallSites::origin_of(const Event& event) {
     now_ = now;
     number_of_now_ = circumstances_.intern(now_);
   }
-  if (latest_.size() <= index_of(event.stack)) latest_.resize(index_of(event.stack) + 1, no_site_yet);
-  SiteId& latest = latest_[index_of(event.stack)];
-  if (latest == no_site_yet || sites_[index_of(latest)].circumstances != number_of_now_) [[unlikely]] {
-    latest = other_site(latest, event);
+  if (latest_.size() <= index_of(event.stack)) latest_.resize(index_of(event.stack) + 1);
+  LatestSite& latest = latest_[index_of(event.stack)];
+  if (latest.circumstances != number_of_now_) [[unlikely]] {
+    latest = {other_site(latest, event), number_of_now_};
   }
-  return {event.thread_key(), latest};
+  return {event.thread_key(), latest.site};
 }
 
-[[gnu::noinline]] SiteId CallSites::other_site(SiteId latest, const Event& event) {
+[[gnu::noinline]] SiteId CallSites::other_site(LatestSite latest, const Event& event) {
   const auto key_for = [&event](uint32_t circumstances) {
     return uint64_t{circumstances} << 32 | index_of(event.stack);
   };
-  if (latest != no_site_yet) {
-    // The epoch only rises, so a site of an earlier one is never wanted again.
-    const uint32_t before = sites_[index_of(latest)].circumstances;
-    if (circumstances_[before].epoch == now_.epoch) earlier_.try_emplace(key_for(before), latest);
+  // The epoch only rises, so a site of an earlier one is never wanted again.
+  if (latest.circumstances != LatestSite::none_yet &&
+      circumstances_[latest.circumstances].epoch == now_.epoch) {
+    earlier_.try_emplace(key_for(latest.circumstances), latest.site);
   }
   if (const auto known = earlier_.find(key_for(number_of_now_)); known != earlier_.end())
     return known->second;

@@ -52,7 +52,7 @@ class CallSites : Analyzer {
 
   // After it too: frees the memory that only `origin_of` needs.
   void close() {
-    latest_ = std::vector<SiteId>();
+    latest_ = std::vector<LatestSite>();
     earlier_ = decltype(earlier_)();
   }
 
@@ -80,9 +80,17 @@ class CallSites : Analyzer {
     double first_time_ms;
   };
 
+  // It repeats the site's circumstances, which spares most events a second wait for memory.
+  struct LatestSite {
+    static constexpr uint32_t none_yet = UINT32_MAX;
+
+    SiteId site{};
+    uint32_t circumstances = none_yet;
+  };
+
   bool is_of_runtime_event(const EventType& type);
   bool passes_selections(const Event& event) const;
-  SiteId other_site(SiteId latest, const Event& event);
+  SiteId other_site(LatestSite latest, const Event& event);
 
   const StackTable& stacks_;
   CodeMap code_;
@@ -95,7 +103,7 @@ class CallSites : Analyzer {
   std::vector<Site> sites_;
   Interner<FunctionId> labels_;  // their sites are numbered on from the others
   // By stack: where it came from last, which is nearly always where it comes from next.
-  std::vector<SiteId> latest_;
+  std::vector<LatestSite> latest_;
   HashMap<uint64_t, SiteId> earlier_;  // its other sites in this epoch, by stack and circumstances
   std::vector<std::optional<bool>> runtime_events_;  // by event type
   std::vector<Location> locations_;
