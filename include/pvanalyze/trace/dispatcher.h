@@ -134,9 +134,9 @@ class Dispatcher {
 
   void dispatch(const Event& event) {
     if (stopped_) return;
-    for (const Audience audience : {Audience::counting, Audience::single, Audience::aside}) {
-      if (has(audience, *event.type)) dispatch_to(audience, event);
-    }
+    if (has(Audience::counting, *event.type)) dispatch_to(Audience::counting, event);
+    if (has(Audience::single, *event.type)) dispatch_to(Audience::single, event);
+    if (has(Audience::aside, *event.type)) dispatch_to(Audience::aside, event);
   }
 
   // This does not ask whether the pass was stopped. One other thread may call it for Audience::aside, but not

@@ -10,7 +10,7 @@ namespace pvanalyze::etl {
 namespace {
 
 // Thread 0 also runs the work of interrupts, which is not idle.
-[[gnu::always_inline]] inline bool is_idle_sample(const Record& record) {
+bool is_idle_sample(const Record& record) {
   constexpr uint8_t in_dpc_or_interrupt = 0x3;
   if (record.family != Family::kernel || (uint32_t{record.id} << 8 | record.opcode) != kernel::sample.id()) {
     return false;
@@ -23,7 +23,7 @@ namespace {
 }
 
 struct IdleFilter {
-  [[gnu::always_inline]] static bool admits(const Record& record) { return !is_idle_sample(record); }
+  static bool admits(const Record& record) { return !is_idle_sample(record); }
 };
 
 TypeKey type_key_of(const Record& record) {
@@ -45,6 +45,13 @@ TypeKey type_key_of(const Record& record) {
 template <class Item>
 void take_from_other_cores(std::span<Item> memory) {
   std::fill(memory.begin(), memory.end(), Item{});
+}
+
+std::span<const Entry> in_time_order(std::span<Entry> entries) {
+  const auto is_earlier = [](const Entry& a, const Entry& b) { return a.ticks < b.ticks; };
+  if (!std::is_sorted(entries.begin(), entries.end(), is_earlier))
+    std::stable_sort(entries.begin(), entries.end(), is_earlier);
+  return entries;
 }
 
 }  // namespace
@@ -80,56 +87,40 @@ void Batch::run() {
   }
   // Only now have the entries stopped moving.
   for (size_t i = 0, begin = 0; i < ends.size(); begin = ends[i++]) {
-    decoded_[i].entries = std::span(entries_).subspan(begin, ends[i] - begin);
+    decoded_[i].entries = in_time_order(std::span(entries_).subspan(begin, ends[i] - begin));
   }
 }
 
 template <class Filter>
 void Batch::list_records(DecodedBuffer& decoded, Filter filter) {
-  const auto first = static_cast<ptrdiff_t>(entries_.size());
-  bool is_sorted = true;
   Ticks last_ticks = earliest_ticks;
   RecordReader reader(decoded.records);
-  const auto note_time = [&](Ticks ticks) {
-    is_sorted = is_sorted && ticks >= last_ticks;
-    last_ticks = std::max(last_ticks, ticks);
+  const auto list = [&](const Record& record, size_t offset) {
+    last_ticks = std::max(last_ticks, record.ticks);
+    if (!filter.admits(record)) return;
+    const uint32_t type =
+        record.family == Family::kernel ? kernel_type_index(record) : type_index(type_key_of(record));
+    entries_.push_back({record.ticks, static_cast<uint32_t>(offset), type});
   };
   for (Record other;;) {
-    const size_t offset = decoded.records.size() - reader.remaining();
+    const size_t offset = reader.offset();
     if (Record record; reader.next_if_perfinfo(record)) [[likely]] {
-      note_time(record.ticks);
-      list(record, offset, filter);
+      list(record, offset);
     } else if (!reader.next(other)) {
       break;
     } else if (other.family != Family::driver) {
-      note_time(other.ticks);
-      list(other, offset, filter);
+      list(other, offset);
     }
   }
   decoded.last_ticks = last_ticks;
   decoded.is_damaged = decoded.is_damaged || reader.is_damaged();
-  if (is_sorted) return;
-  std::stable_sort(entries_.begin() + first, entries_.end(),
-                   [](const Entry& a, const Entry& b) { return a.ticks < b.ticks; });
 }
 
-template <class Filter>
-[[gnu::always_inline]] inline void Batch::list(const Record& record, size_t offset, Filter& filter) {
-  if (!filter.admits(record)) return;
-  const uint32_t type =
-      record.family == Family::kernel ? kernel_type_index(record) : type_index(type_key_of(record));
-  Entry& entry = entries_.emplace_back();
-  entry.ticks = record.ticks;
-  entry.offset = static_cast<uint32_t>(offset);
-  entry.type = type;
-}
-
-[[gnu::always_inline]] inline uint32_t Batch::kernel_type_index(const Record& record) {
-  const uint32_t key = uint32_t{record.pointer_size} << 24 | uint32_t{record.version} << 16 |
-                       uint32_t{record.id} << 8 | record.opcode;
-  auto& [known_key, index] = kernel_indexes_[(key + 29 * (key >> 8)) % kernel_indexes_.size()];
-  if (known_key != key) [[unlikely]] {
-    known_key = key;
+uint32_t Batch::kernel_type_index(const Record& record) {
+  constexpr uint64_t spreading_factor = 0x9E3779B97F4A7C15;
+  auto& [type, index] = kernel_indexes_[record.kernel_type * spreading_factor >> 56];
+  if (type != record.kernel_type) [[unlikely]] {
+    type = record.kernel_type;
     index = type_index(
         {Family::kernel, record.pointer_size, record.opcode, false, false, record.version, record.id});
   }

@@ -63,11 +63,9 @@ class Batch {
 
  private:
   template <class Filter>
-  void list_records(DecodedBuffer& decoded, Filter filter);
-  template <class Filter>
-  void list(const Record& record, size_t offset, Filter& filter);
+  [[gnu::flatten, gnu::noinline]] void list_records(DecodedBuffer& decoded, Filter filter);
   uint32_t kernel_type_index(const Record& record);
-  uint32_t type_index(const TypeKey& key);
+  [[gnu::noinline]] uint32_t type_index(const TypeKey& key);
 
   const TraceHeader& header_;
   Listing listing_;
@@ -77,7 +75,7 @@ class Batch {
   std::vector<Entry> entries_;
   std::vector<TypeKey> types_;
   HashMap<TypeKey, uint32_t> indexes_;
-  std::array<std::pair<uint32_t, uint32_t>, 256> kernel_indexes_{};  // a cache: most records are the kernel's
+  std::array<std::pair<uint64_t, uint32_t>, 256> kernel_indexes_{};  // a cache: most records are the kernel's
 };
 
 }  // namespace pvanalyze::etl

@@ -30,7 +30,7 @@ void FirstPass::add_thread(const MergedRecord& merged) {
   const uint32_t thread = reader.u32();
   if (!reader.ok()) return;
   std::vector<Ownership>& owners = threads_[thread];
-  if (owners.empty() || owners.back().process != process) owners.push_back({merged.position.ticks, process});
+  if (owners.empty() || owners.back().process != process) owners.push_back({merged.record.ticks, process});
   if (merged.route->role == Role::thread_start) waiting_since_.erase(thread);
 }
 
@@ -50,13 +50,13 @@ void FirstPass::add_definition(const MergedRecord& merged) {
 void FirstPass::add_piece(const MergedRecord& merged) {
   const StackPiece piece = StackPiece::from(merged.record, header_);
   const auto is_late_for = [&](Ticks ticks) {
-    return is_later_than(merged.position.ticks, ticks, wait_ticks_);
+    return is_later_than(merged.record.ticks, ticks, wait_ticks_);
   };
   const auto kept = [&] {
     if (piece.has_key)
-      return LatePiece{merged.position.ticks, piece.key(), keys_[piece.key()].latest_definition, {}};
+      return LatePiece{merged.record.ticks, piece.key(), keys_[piece.key()].latest_definition, {}};
     return LatePiece{
-        merged.position.ticks, {}, {}, stacks_.intern(piece.addresses.bytes, piece.addresses.pointer_size)};
+        merged.record.ticks, {}, {}, stacks_.intern(piece.addresses.bytes, piece.addresses.pointer_size)};
   };
   if (is_late_for(piece.event_ticks)) {
     late_pieces_.try_emplace({piece.thread, piece.event_ticks, piece.half == Half::kernel}, kept());

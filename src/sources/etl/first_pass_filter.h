@@ -22,7 +22,7 @@ class FirstPassFilter {
       : header_(header), wait_ticks_(stack_wait_ticks(header.clock)), entries_(entries) {}
 
   // Whether to add the record to the entries. It may take an earlier one out again.
-  [[gnu::always_inline]] bool admits(const Record& record) {
+  bool admits(const Record& record) {
     if (record.family != Family::kernel) return record.family == Family::classic || record.id == manifest_id;
     const auto group = static_cast<kernel::Group>(record.id);
     if (group == kernel::Group::thread) return record.opcode <= kernel::thread_listed_at_end.opcode;
@@ -41,7 +41,7 @@ class FirstPassFilter {
 
   Seen& last_user_half(uint32_t thread) { return user_halves_[thread / 4 % user_halves_.size()]; }
 
-  [[gnu::always_inline]] bool admits_piece(const Record& record) {
+  bool admits_piece(const Record& record) {
     const StackPiece piece = StackPiece::from(record, header_);
     if (is_later_than(record.ticks, piece.event_ticks, wait_ticks_)) return true;
     if (piece.half == Half::kernel) {

@@ -10,13 +10,14 @@ namespace pvanalyze::etl {
 namespace {
 
 constexpr size_t batch_bytes = size_t{224} << 10;  // four buffers of the usual size
+constexpr size_t batches_ahead = 4;  // for each thread: the processors fill their buffers at about one time
 constexpr size_t release_step = size_t{4} << 20;
-constexpr size_t entries_ahead = 24;  // these two are prefetched
-constexpr size_t records_ahead = 8;
 
 }  // namespace
 
-const MergedRecord* Merger::next() {
+// False at the end.
+bool Merger::choose_leader() {
+  if (!heap_.empty()) put_leader_back();
   for (;;) {
     if (needs_ != types_.needs()) [[unlikely]] {
       needs_ = types_.needs();
@@ -26,34 +27,45 @@ const MergedRecord* Merger::next() {
     if (!is_buffer_due()) break;
     open_buffer();
   }
-  if (heap_.empty()) return nullptr;
+  if (heap_.empty()) return false;
 
-  Cursor& cursor = *heap_.front().cursor;
-  const Entry& entry = cursor.entries[cursor.due];
-  current_.position = {entry.ticks, cursor.rank, entry.offset};
-  current_.route = cursor.routes[entry.type];
-  current_.processor = cursor.processor;
-  RecordReader reader(cursor.records.subspan(entry.offset));
-  if (!reader.next_if_perfinfo(current_.record)) reader.next(current_.record);
+  current_.processor = heap_.front().cursor->processor;
+  lead_end_ticks_ = next_buffer_ticks_;
+  if (heap_.size() > 1) lead_end_ticks_ = std::min(lead_end_ticks_, heap_[1].ticks);
+  if (heap_.size() > 2) lead_end_ticks_ = std::min(lead_end_ticks_, heap_[2].ticks);
+  return true;
+}
 
-  cursor.passed = cursor.due + 1;
-  Head head{};
-  if (!seek(cursor, head)) {
+inline void Merger::put_leader_back() {
+  Head head = heap_.front();
+  if (const Cursor& leader = *head.cursor; leader.has_due()) {
+    head.ticks = leader.due->ticks;
+    // For its next turns. Another core has written these, and the processor does not foresee so many
+    // interleaved streams.
+    const uint8_t* const record = &leader.records[leader.due->offset];
+    prefetch_ahead<3 * cache_line_size>(&*leader.due);
+    prefetch_ahead<1 * cache_line_size>(record);
+    prefetch_ahead<2 * cache_line_size>(record);
+    prefetch_ahead<3 * cache_line_size>(record);
+    prefetch_ahead<4 * cache_line_size>(record);
+    prefetch_ahead<5 * cache_line_size>(record);
+  } else {
     head = heap_.back();
     heap_.pop_back();
   }
-  const auto comes_before = [](const Head& a, const Head& b) { return a.position < b.position; };
-  if (!heap_.empty()) replace_top(heap_, head, comes_before);
-  return &current_;
+  if (!heap_.empty())
+    replace_top(heap_, head, [](const Head& a, const Head& b) { return a.comes_before(b); });
 }
 
 inline bool Merger::is_buffer_due() const {
-  if (!heap_.empty() && heap_.front().position.ticks < next_buffer_ticks_) [[likely]] {
+  if (!heap_.empty() && heap_.front().ticks < next_buffer_ticks_) [[likely]] {
     return false;
   }
   if (opened_ == index_.buffers().size()) return false;
+  if (heap_.empty()) return true;
   const Buffer& buffer = index_.buffers()[opened_];
-  return heap_.empty() || Position{buffer.first_ticks, buffer.rank, 0} < heap_.front().position;
+  const auto [ticks, cursor] = heap_.front();
+  return std::pair(buffer.first_ticks, buffer.rank) < std::pair(ticks, cursor->rank);
 }
 
 void Merger::open_buffer() {
@@ -83,14 +95,15 @@ void Merger::open_buffer() {
 
 void Merger::close_buffers_before(Ticks now) {
   for (auto cursor = open_.begin(); cursor != open_.end();) {
-    const bool is_over = cursor->due == cursor->entries.size() && cursor->last_ticks <= now;
+    const bool is_over = !cursor->has_due() && cursor->last_ticks <= now;
     if (is_over && cursor->owner.use_count() == 1) spare_batches_.push_back(cursor->owner->batch);
     cursor = is_over ? open_.erase(cursor) : std::next(cursor);
   }
 }
 
 void Merger::take_batch() {
-  while (submitted_ < index_.buffers().size() && pool_.size() < 2 * options_.threads) submit_batch();
+  while (submitted_ < index_.buffers().size() && pool_.size() < batches_ahead * options_.threads)
+    submit_batch();
   newest_ = std::make_shared<RoutedBatch>(RoutedBatch{pool_.take(), {}});
   opened_of_newest_ = 0;
   for (const TypeKey& key : newest_->batch->types()) newest_->routes.push_back(&types_.route_for(key));
@@ -108,28 +121,10 @@ void Merger::submit_batch() {
   spare_batches_.pop_back();
 }
 
-// Finds the cursor's next entry that is needed. False if there is none.
-[[gnu::always_inline]] inline bool Merger::seek(Cursor& cursor, Head& head) const {
-  const std::span<const Entry> entries = cursor.entries;
-  size_t due = cursor.passed;
-  while (due < entries.size() && (cursor.routes[entries[due].type]->serves & needs_) == 0) ++due;
-  cursor.due = due;
-  if (due == entries.size()) return false;
-  // Another core has written these, and the processor does not foresee so many interleaved streams.
-  if (due + entries_ahead < entries.size()) {
-    prefetch(&entries[due + entries_ahead]);
-    prefetch(cursor.records.data() + entries[due + records_ahead].offset);
-  }
-  head = {{entries[due].ticks, cursor.rank, entries[due].offset}, &cursor};
-  return true;
-}
-
 void Merger::enter(Cursor& cursor) {
-  Head head{};
-  if (!seek(cursor, head)) return;
-  heap_.push_back(head);
-  std::push_heap(heap_.begin(), heap_.end(),
-                 [](const Head& a, const Head& b) { return b.position < a.position; });
+  if (!cursor.seek(needs_)) return;
+  heap_.push_back({cursor.due->ticks, &cursor});
+  std::push_heap(heap_.begin(), heap_.end(), [](const Head& a, const Head& b) { return b.comes_before(a); });
 }
 
 }  // namespace pvanalyze::etl

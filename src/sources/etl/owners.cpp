@@ -40,7 +40,7 @@ ThreadKey Owners::of(const MergedRecord& merged) const {
   const bool header_holds =
       thread == record.thread && (record.process != unknown_id || record.family != Family::kernel);
   if (header_holds || thread == unknown_id) return of(record.process, thread);
-  return of(thread == 0 ? 0 : first_pass_().process_of(thread, merged.position.ticks), thread);
+  return of(thread == 0 ? 0 : first_pass_().process_of(thread, merged.record.ticks), thread);
 }
 
 ThreadKey Owners::of(uint32_t process, uint32_t thread) const {

@@ -33,7 +33,7 @@ class EventPass {
     while (!dispatcher_.stopped()) {
       const MergedRecord* const merged = merger.next();
       if (merged == nullptr) break;
-      joiner_.advance_to(merged->position.ticks);
+      joiner_.advance_to(merged->record.ticks);
       if (merged->route->role == Role::stack_piece) {  // Most records are, and none of them is an event.
         joiner_.add_piece(*merged, owners_);
         continue;
@@ -79,7 +79,7 @@ class EventPass {
   void deliver(const MergedRecord& merged) {
     const Record& record = merged.record;
     const ThreadKey owner = owners_.of(merged);
-    now_ = std::max(now_, merged.position.ticks);  // A damaged time must not break the order.
+    now_ = std::max(now_, merged.record.ticks);  // A damaged time must not break the order.
     Event event{merged.route->type, now_,         index_.header().clock.to_ms(now_),
                 owner.process,      owner.thread, record.payload};
     if (merged.route->wants_context) {

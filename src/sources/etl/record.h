@@ -37,7 +37,8 @@ struct Record {
   uint8_t pointer_size = 8;  // a 32-bit process writes 32-bit events into a 64-bit file
   uint8_t opcode = 0;
   uint16_t version = 0;
-  uint16_t id = 0;  // the kernel's group, or a modern event's id
+  uint16_t id = 0;           // the kernel's group, or a modern event's id
+  uint64_t kernel_type = 0;  // of the kernel's records: all of the above in one number, which is never 0
   uint32_t thread = unknown_id;
   uint32_t process = unknown_id;
   Ticks ticks = 0;
@@ -93,27 +94,29 @@ inline HeaderKind header_kind_of(uint32_t first) {
 // Steps through the records of one buffer. A bad record spoils the rest.
 class RecordReader {
  public:
-  explicit RecordReader(Bytes records) : rest_(records) {}
+  explicit RecordReader(Bytes records) : records_(records) {}
 
   bool is_damaged() const { return damaged_; }
-  size_t remaining() const { return rest_.size(); }
+  size_t offset() const { return offset_; }  // of the next record
 
   // Takes the next record only if it is sound, has a perfinfo header and no counters, as most records of a
   // profile do. Try this first in a hot loop: without the other cases, the record can stay in registers.
   [[gnu::always_inline]] bool next_if_perfinfo(Record& record) {
     constexpr size_t header_size = 16;
-    if (rest_.size() < header_size) return false;
-    ByteReader reader(rest_.first(header_size));
+    if (offset_ + header_size > records_.size()) return false;
+    const uint8_t* const start = records_.data() + offset_;
+    ByteReader reader({start, header_size});
     const uint64_t first = reader.u64();
     const size_t size = first >> 32 & 0xFFFF;
-    if ((first & 0xFFFEFF00) != 0xC0100000 || size < header_size || size > rest_.size()) return false;
+    if ((first & 0xFFFEFF00) != 0xC0100000 || size < header_size || offset_ + size > records_.size())
+      return false;
     record.family = Family::kernel;
     record.pointer_size = (first & 0x10000) != 0 ? 8 : 4;
     read_kernel_type(first, record);
     record.thread = unknown_id;
     record.process = unknown_id;
     record.ticks = reader.i64();
-    record.payload = rest_.subspan(header_size, size - header_size);
+    record.payload = {start + header_size, size - header_size};
     record.details = {};
     step_over(size);
     return true;
@@ -122,17 +125,19 @@ class RecordReader {
   // False at the end and at damage.
   [[gnu::always_inline]] bool next(Record& record) {
     constexpr uint32_t filler = 0xFFFFFFFF;
-    ByteReader start(rest_);
+    if (offset_ >= records_.size()) return false;
+    const Bytes rest = records_.subspan(offset_);
+    ByteReader start(rest);
     const uint32_t first = start.u32();
-    if (rest_.empty() || first == filler) return false;
+    if (first == filler) return false;
 
     const HeaderKind kind = header_kind_of(first);
     const size_t size = kind.family == Family::kernel ? start.u16() : first & 0xFFFF;
-    damaged_ = kind.size == 0 || size < kind.size || size > rest_.size();
+    damaged_ = kind.size == 0 || size < kind.size || size > rest.size();
     if (damaged_) return false;
     record.family = kind.family;
     record.pointer_size = kind.pointer_size;
-    const Bytes bytes = rest_.first(size);
+    const Bytes bytes = rest.first(size);
     damaged_ = !(kind.family == Family::kernel ? read_kernel_record(bytes, kind.size, record)
                                                : read_other_record(bytes, kind.size, record));
     step_over(size);
@@ -140,12 +145,13 @@ class RecordReader {
   }
 
  private:
-  void step_over(size_t size) { rest_ = rest_.subspan(std::min((size + 7) & ~size_t{7}, rest_.size())); }
+  void step_over(size_t size) { offset_ += (size + 7) & ~size_t{7}; }
 
   static void read_kernel_type(uint64_t first, Record& record) {
     record.version = first & 0xFF;
     record.opcode = first >> 48 & 0xFF;
     record.id = static_cast<uint16_t>(first >> 56);
+    record.kernel_type = first & 0xFFFF'0000'00FF'00FF;
   }
 
   static bool read_kernel_record(Bytes bytes, size_t header_size, Record& record) {
@@ -164,7 +170,8 @@ class RecordReader {
     return true;
   }
 
-  Bytes rest_;
+  Bytes records_;
+  size_t offset_ = 0;  // past the end if the last record lacks its padding
   bool damaged_ = false;
 };
 

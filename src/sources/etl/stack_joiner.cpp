@@ -17,7 +17,6 @@ void StackJoiner::add_event(const Event& event, const MergedRecord& merged) {
   held.payload.assign(event.payload.begin(), event.payload.end());
   if (route.wants_context) held.context = *event.context;
   held_bytes_ += sizeof(Held) + held.payload.size();
-  newest_position_ = merged.position;
   if (!route.wants_stack) return;
 
   const Record& record = merged.record;
@@ -85,8 +84,7 @@ StackPart StackJoiner::part_of(const StackKey& key) {
 // The runtime writes a stack right after the event that it belongs to, which may be one that nobody wants.
 void StackJoiner::add_runtime_event(const MergedRecord& merged) {
   if (held_.empty()) return;
-  const bool is_held = newest_position_ == merged.position && merged.route->wants_stack;
-  last_runtime_event_[merged.record.thread] = is_held ? held_.last() : 0;
+  last_runtime_event_[merged.record.thread] = merged.route->wants_stack ? held_.last() : 0;
 }
 
 void StackJoiner::add_runtime_stack(const MergedRecord& merged) {

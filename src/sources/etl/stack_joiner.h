@@ -37,7 +37,7 @@ class StackJoiner {
   void add_event(const Event& event, const MergedRecord& merged);
 
   // These take records whether anyone wants them or not, after `add_event` if someone does.
-  void add_piece(const MergedRecord& merged, const Owners& owners);
+  [[gnu::flatten]] void add_piece(const MergedRecord& merged, const Owners& owners);
   void add_key_definition(const MergedRecord& merged);
   void add_runtime_event(const MergedRecord& merged);
   void add_runtime_stack(const MergedRecord& merged);
@@ -73,7 +73,7 @@ class StackJoiner {
 
   StackPart part_of(const StackKey& key);
   Serial owner_of(const StackPiece& piece, uint16_t processor) const;
-  StackPart part_of(const Addresses& addresses);
+  [[gnu::noinline]] StackPart part_of(const Addresses& addresses);
   void give(Serial serial, StackPart part, Half half, uint32_t thread);
   bool has_waiting_events(uint32_t thread) const;
   void complete_waiting(uint32_t thread, StackPart user_half);
@@ -86,7 +86,6 @@ class StackJoiner {
   Ticks wait_ticks_;
   Ring<Held> held_;
   size_t held_bytes_ = 0;
-  Position newest_position_;
   HashMap<uint32_t, Serial> last_waiting_;  // these two by thread
   HashMap<uint32_t, Serial> last_runtime_event_;
   HashMap<StackKey, KeyState> keys_;
