@@ -82,10 +82,20 @@ void KernelSamples::add_wait(const Event& event, double begin_ms, double end_ms)
 
 void KernelSamples::add(const Event& event, double end_ms, double amount, bool is_wait) {
   constexpr size_t few_spans = 500'000;
+  constexpr size_t most_gathered = 128;
   const Span span{end_ms, amount, sites_.origin_of(event).site, is_wait};
-  if (detail_ < SampleDetail::times_if_few) return add_to_sums(event.thread_key(), span);
+  if (detail_ < SampleDetail::times_if_few) {
+    gathered_.emplace_back(event.thread_key(), span);
+    if (gathered_.size() == most_gathered) sum_gathered();
+    return;
+  }
   spans_[event.thread_key()].push_back(span);
   if (detail_ == SampleDetail::times_if_few && ++span_count_ > few_spans) drop_times();
+}
+
+void KernelSamples::sum_gathered() {
+  for (const auto& [thread, span] : gathered_) add_to_sums(thread, span);
+  gathered_.clear();
 }
 
 void KernelSamples::add_to_sums(ThreadKey thread, const Span& span) {
@@ -113,7 +123,8 @@ SampleGroup KernelSamples::group_of(const Origin& origin, bool is_wait, Weight w
   return {origin, SampleState::running, weight, weight.amount};
 }
 
-void KernelSamples::replay(const StretchVisitor& visit) const {
+void KernelSamples::replay(const StretchVisitor& visit) {
+  sum_gathered();
   for (const auto& [key, sum] : sums_)
     visit({group_of(key.origin, key.is_wait, sum), key.bucket, {}, {}, {}});
   for (const auto& [thread, spans] : spans_) {

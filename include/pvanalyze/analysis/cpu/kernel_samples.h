@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "pvanalyze/analysis/cpu/sample_group.h"
@@ -32,7 +33,7 @@ class KernelSamples : Analyzer {
   bool has_sampled(ProcessId process) const { return sampled_.contains(process); }
 
   // Covers the window. With times it goes thread by thread, each in time order; else spans are empty.
-  void replay(const StretchVisitor& visit) const;
+  void replay(const StretchVisitor& visit);
 
  private:
   struct Key {
@@ -64,6 +65,7 @@ class KernelSamples : Analyzer {
   void add_sample(const Event& event, uint32_t count);
   void add_wait(const Event& event, double begin_ms, double end_ms);
   void add(const Event& event, double end_ms, double amount, bool is_wait);
+  void sum_gathered();
   void add_to_sums(ThreadKey thread, const Span& span);
   void drop_times();
   Delivery delivery_if(SampleDetail stacks) const;
@@ -81,6 +83,8 @@ class KernelSamples : Analyzer {
   OrderedMap<Key, Weight> sums_;                           // without times
   OrderedMap<ThreadKey, std::vector<Span>> spans_;         // with times
   size_t span_count_ = 0;
+  // Not yet in the sums. These lie all over memory, and the waits for it overlap when many are added at once.
+  std::vector<std::pair<ThreadKey, Span>> gathered_;
   std::vector<LatestSum> latest_sums_;  // two for each site: of its samples and of its waits
 };
 

@@ -90,7 +90,7 @@ TEST_CASE("the times of too many kernel samples are dropped and their weights ar
   const uint32_t count = GENERATE(10U, 500'010U);
   Dispatcher events;
   CallSites sites(events);
-  const KernelSamples samples(events, sites, {}, {}, SampleDetail::times_if_few);
+  KernelSamples samples(events, sites, {}, {}, SampleDetail::times_if_few);
   const EventType& type = events.define(kernel::type_of(kernel::sample, 2, 8));
   const Buffer payload(16);
   for (uint32_t i = 0; i < count; ++i)
