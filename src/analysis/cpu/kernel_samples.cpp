@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "pvanalyze/base/prefetch.h"
 #include "pvanalyze/schema/clr/thread_events.h"
 #include "pvanalyze/schema/kernel/thread_events.h"
 
@@ -93,7 +94,14 @@ void KernelSamples::add(const Event& event, double end_ms, double amount, bool i
   if (detail_ == SampleDetail::times_if_few && ++span_count_ > few_spans) drop_times();
 }
 
+inline KernelSamples::LatestSum& KernelSamples::latest_sum_of(const Span& span) {
+  const size_t place = 2 * index_of(span.site) + (span.is_wait ? 1 : 0);
+  if (latest_sums_.size() <= place) latest_sums_.resize(place + 1);
+  return latest_sums_[place];
+}
+
 void KernelSamples::sum_gathered() {
+  for (const auto& [thread, span] : gathered_) prefetch(latest_sum_of(span).sum);
   for (const auto& [thread, span] : gathered_) add_to_sums(thread, span);
   gathered_.clear();
 }
@@ -101,9 +109,7 @@ void KernelSamples::sum_gathered() {
 void KernelSamples::add_to_sums(ThreadKey thread, const Span& span) {
   if (detail_ < SampleDetail::threads) thread.thread = no_thread;
   const uint32_t bucket = buckets_.of(span.end_ms);
-  const size_t place = 2 * index_of(span.site) + (span.is_wait ? 1 : 0);
-  if (latest_sums_.size() <= place) latest_sums_.resize(place + 1);
-  LatestSum& latest = latest_sums_[place];
+  LatestSum& latest = latest_sum_of(span);
   if (latest.sum == nullptr || latest.thread != thread.thread || latest.bucket != bucket) {
     latest = {&sums_[Key{{thread, span.site}, bucket, span.is_wait}], thread.thread, bucket};
   }

@@ -44,7 +44,8 @@ TypeKey type_key_of(const Record& record) {
 // the same writes do between other work.
 template <class Item>
 void take_from_other_cores(std::span<Item> memory) {
-  std::fill(memory.begin(), memory.end(), Item{});
+  const std::span<std::byte> bytes = std::as_writable_bytes(memory);
+  std::fill(bytes.begin(), bytes.end(), std::byte{});
 }
 
 std::span<const Entry> in_time_order(std::span<Entry> entries) {

@@ -66,6 +66,7 @@ class KernelSamples : Analyzer {
   void add_wait(const Event& event, double begin_ms, double end_ms);
   void add(const Event& event, double end_ms, double amount, bool is_wait);
   void sum_gathered();
+  LatestSum& latest_sum_of(const Span& span);
   void add_to_sums(ThreadKey thread, const Span& span);
   void drop_times();
   Delivery delivery_if(SampleDetail stacks) const;
