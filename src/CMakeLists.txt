@@ -1,6 +1,7 @@
 # The modules that read traces and names. The small fuzz targets need no others.
 add_library(pvanalyze_readers STATIC)
 pvanalyze_add_folders(pvanalyze_readers base trace sources schema symbols)
+pvanalyze_add_folders(pvanalyze_readers record)
 # A unit of its own: the compiler limits how much a unit grows by inlining, and these loops need their share.
 pvanalyze_add_folders(pvanalyze_readers sources/etl)
 if(WIN32)

@@ -2,14 +2,14 @@
 // depend on where the stream is cut.
 #include <cstdlib>
 
-#include "pvanalyze/sources/live/protocol.h"
-#include "pvanalyze/sources/live/trace_copier.h"
+#include "pvanalyze/record/eventpipe/protocol.h"
+#include "pvanalyze/record/trace_copier.h"
 
 namespace {
 
 std::string copied_in_parts(pvanalyze::Bytes stream, size_t cut) {
   std::string file;
-  pvanalyze::live::TraceCopier copier({{"Provider"}}, [&file](std::string_view bytes) { file += bytes; });
+  pvanalyze::record::TraceCopier copier({{"Provider"}}, [&file](std::string_view bytes) { file += bytes; });
   copier.add({5'000'000, 1, 1, {{7, 1, 0, "futex_wait", "name"}}});
   const size_t middle = stream.size() * 3 / 4;
   copier.take(stream.first(cut));
@@ -24,10 +24,10 @@ std::string copied_in_parts(pvanalyze::Bytes stream, size_t cut) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const pvanalyze::Bytes bytes(data, size);
-  pvanalyze::live::parse_reply_header(bytes);
-  pvanalyze::live::failure_text(bytes);
-  pvanalyze::live::parse_process_info(bytes);
-  pvanalyze::live::parse_greeting(bytes);
+  pvanalyze::record::parse_reply_header(bytes);
+  pvanalyze::record::failure_text(bytes);
+  pvanalyze::record::parse_process_info(bytes);
+  pvanalyze::record::parse_greeting(bytes);
   if (copied_in_parts(bytes, 0) != copied_in_parts(bytes, size / 2)) std::abort();
   return 0;
 }

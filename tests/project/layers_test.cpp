@@ -15,10 +15,11 @@ const std::map<std::string, std::string> may_include{
     {"schema", "base trace"},
     {"sources", "base trace schema"},
     {"symbols", "base trace schema"},
+    {"record", "base trace schema sources symbols"},
     {"analysis", "base trace schema symbols profile"},
     {"report", "base trace schema symbols profile analysis"},
     {"export", "base profile report"},
-    {"commands", "base trace schema symbols profile analysis report export"},
+    {"commands", "base trace schema symbols record profile analysis report export"},
     {"cli", "base sources analysis report commands"}};
 
 // Calls `visit(module, file, header)` for each include, the last with its quotes or brackets.
@@ -45,8 +46,6 @@ TEST_CASE("a module includes only the modules below it", "[project]") {
     CAPTURE(file, header);
     CHECK_THAT(std::string(header), !has("..") && !has(".cpp"));
     if (!header.starts_with("\"pvanalyze/")) return;
-    // The live commands drive their source. All other commands are handed theirs.
-    if (file.starts_with("commands/live/") && header.starts_with("\"pvanalyze/sources/live/")) return;
     const std::string target(split(header, '/').at(1));
     CHECK_THAT(" " + module + " " + may_include.at(module) + " ", has(" " + target + " "));
     ++count;

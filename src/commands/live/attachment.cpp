@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "pvanalyze/base/errors.h"
-#include "pvanalyze/sources/live/discovery.h"
+#include "pvanalyze/record/eventpipe/discovery.h"
 
 namespace pvanalyze {
 namespace {
@@ -28,14 +28,14 @@ void note_now(const Console& console, std::string_view note) {
   messages.print(console);
 }
 
-std::optional<Warning> warning_for(live::Ending ending, const live::Target& target, bool is_saved) {
+std::optional<Warning> warning_for(record::Ending ending, const record::Target& target, bool is_saved) {
   std::string_view cause;
   switch (ending) {
-    case live::Ending::whole: return std::nullopt;
-    case live::Ending::cut_short: cause = "died or closed the connection"; break;
-    case live::Ending::garbled: cause = "sent bytes that are not part of a trace"; break;
-    case live::Ending::silent: cause = "did not answer the request to stop"; break;
-    case live::Ending::abandoned: cause = "was not given the time to finish"; break;
+    case record::Ending::whole: return std::nullopt;
+    case record::Ending::cut_short: cause = "died or closed the connection"; break;
+    case record::Ending::garbled: cause = "sent bytes that are not part of a trace"; break;
+    case record::Ending::silent: cause = "did not answer the request to stop"; break;
+    case record::Ending::abandoned: cause = "was not given the time to finish"; break;
   }
   if (!is_saved)
     return Warning{"truncated", fmt::format("{} {}, so its last GCs may be missing", target.label(), cause)};
@@ -50,9 +50,9 @@ Attachment::Attachment(const LiveOptions& options, const Console& console)
     note_now(console,
              fmt::format("--duration {0} is {0} ms; seconds are written {0}s", options.duration->count()));
   if (options.process_id) {
-    target_ = live::find_by_id(*options.process_id, options.patience);
+    target_ = record::find_by_id(*options.process_id, options.patience);
   } else if (options.program.empty() && !options.name.empty()) {
-    target_ = live::find_by_name(options.name, options.everywhere, options.patience);
+    target_ = record::find_by_name(options.name, options.everywhere, options.patience);
   }
   interrupts_.emplace();
   if (options.program.empty()) {
@@ -75,8 +75,8 @@ void Attachment::launch() {
 
 void Attachment::wait_out_delay() {
   if (options_.delay == Milliseconds(0)) return;
-  if (launch_) live::resume(*target_, options_.patience);
-  for (const live::Instant end = live::now() + options_.delay; live::now() < end;) {
+  if (launch_) record::resume(*target_, options_.patience);
+  for (const record::Instant end = record::now() + options_.delay; record::now() < end;) {
     if (launch_ && !launch_->program().has_survivors())
       throw InputError("the program ended during --delay-seconds");
     if (should_stop()) {
@@ -99,7 +99,7 @@ Attachment::~Attachment() {
 }
 
 Milliseconds Attachment::elapsed() const {
-  return start_ ? std::chrono::duration_cast<Milliseconds>(live::now() - *start_) : Milliseconds(0);
+  return start_ ? std::chrono::duration_cast<Milliseconds>(record::now() - *start_) : Milliseconds(0);
 }
 
 std::string Attachment::how_to_stop() const {
@@ -112,7 +112,7 @@ std::string Attachment::how_to_stop() const {
 bool Attachment::should_stop() {
   const bool is_time_up = options_.duration && elapsed() >= *options_.duration;
   if (!stop_ && (is_time_up || Interrupts::count() > 0 || (enter_ && enter_->was_pressed()))) {
-    stop_ = live::now();
+    stop_ = record::now();
     interrupts_at_stop_ = Interrupts::count();
   }
   return stop_.has_value();
@@ -121,7 +121,7 @@ bool Attachment::should_stop() {
 bool Attachment::should_abandon() {
   if (!stop_) return false;
   // `timeout` and sudo deliver one signal twice.
-  if (live::now() - *stop_ < std::chrono::seconds(1)) interrupts_at_stop_ = Interrupts::count();
+  if (record::now() - *stop_ < std::chrono::seconds(1)) interrupts_at_stop_ = Interrupts::count();
   return Interrupts::count() > std::max(1, interrupts_at_stop_);
 }
 
@@ -129,8 +129,8 @@ std::optional<ProgramEnd> Attachment::end_program(int signal_number) {
   ChildProcess& program = launch_->program();
   if (!program.end()) program.signal(signal_number);
   const int interrupts = Interrupts::count();
-  const live::Instant deadline = live::now() + options_.patience;
-  while (!program.end() && live::now() < deadline && Interrupts::count() == interrupts)
+  const record::Instant deadline = record::now() + options_.patience;
+  while (!program.end() && record::now() < deadline && Interrupts::count() == interrupts)
     std::this_thread::sleep_for(attachment_pause);
   return program.end();
 }

@@ -7,7 +7,7 @@
 #include "live_options.h"
 #include "pvanalyze/base/interrupts.h"
 #include "pvanalyze/commands/framework/messages.h"
-#include "pvanalyze/sources/live/launch.h"
+#include "pvanalyze/record/eventpipe/launch.h"
 
 namespace pvanalyze {
 
@@ -16,7 +16,7 @@ void say_now(const Console& console, std::string_view line);
 void note_now(const Console& console, std::string_view note);
 
 // Nothing for a whole trace.
-std::optional<Warning> warning_for(live::Ending ending, const live::Target& target, bool is_saved = true);
+std::optional<Warning> warning_for(record::Ending ending, const record::Target& target, bool is_saved = true);
 
 class Attachment {
  public:
@@ -28,10 +28,10 @@ class Attachment {
   // After a failure, ends a program that has not begun its work, and leaves one that has.
   ~Attachment();
 
-  live::Target& target() { return *target_; }
+  record::Target& target() { return *target_; }
 
   // The duration counts from here.
-  void start_clock() { start_ = live::now(); }
+  void start_clock() { start_ = record::now(); }
   Milliseconds elapsed() const;
 
   // "Enter or Ctrl+C stops"
@@ -54,10 +54,10 @@ class Attachment {
   const Console& console_;
   std::optional<Interrupts> interrupts_;
   std::optional<EnterKey> enter_;  // A program that was started has the keyboard.
-  std::optional<live::Launch> launch_;
-  std::optional<live::Target> target_;
-  std::optional<live::Instant> start_;
-  std::optional<live::Instant> stop_;
+  std::optional<record::Launch> launch_;
+  std::optional<record::Target> target_;
+  std::optional<record::Instant> start_;
+  std::optional<record::Instant> stop_;
   int interrupts_at_stop_ = 0;
   bool is_finished_ = false;
 };

@@ -10,7 +10,7 @@
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
-#include "pvanalyze/sources/live/live_events.h"
+#include "pvanalyze/record/live_events.h"
 #include "status_area.h"
 #include "trace_file.h"
 
@@ -49,7 +49,7 @@ std::string unused_trace_path(std::string name) {
 // Keeps a recording going, shows how far it is, and stops it when the user says so.
 class Collection {
  public:
-  Collection(live::Recording& recording, Attachment& attachment, const Console& console)
+  Collection(record::Recording& recording, Attachment& attachment, const Console& console)
       : recording_(recording), attachment_(attachment), status_(console) {}
 
   // False once it has ended.
@@ -67,7 +67,7 @@ class Collection {
   }
 
   // Stops by itself when the runtime has written the heap, or has plainly not begun to.
-  void take_snapshot(live::LiveEvents& source, Milliseconds patience, Messages& messages) {
+  void take_snapshot(record::LiveEvents& source, Milliseconds patience, Messages& messages) {
     Dispatcher events;
     bool has_snapshot = false;
     const SnapshotEnd end(events, [&] {
@@ -86,7 +86,7 @@ class Collection {
   }
 
  private:
-  live::Recording& recording_;
+  record::Recording& recording_;
   Attachment& attachment_;
   StatusArea status_;
 };
@@ -127,8 +127,8 @@ class CollectCommand final : public Command {
     Attachment attachment(options_, session.console());
     if (path_.empty()) path_ = file.emplace(unused_trace_path(attachment.target().name)).path();
 
-    live::LiveEvents source;
-    live::Recording recording(attachment.target(), plan(), [&](std::string_view bytes) {
+    record::LiveEvents source;
+    record::Recording recording(attachment.target(), plan(), [&](std::string_view bytes) {
       if (is_snapshot()) source.take(bytes);
       if (file) return file->write(bytes);
       session.console().out(bytes);
@@ -165,10 +165,10 @@ class CollectCommand final : public Command {
     return options_.profiles == std::vector{heap_profile} && options_.providers.empty();
   }
 
-  live::RecordingPlan plan() const {
+  record::RecordingPlan plan() const {
     LiveOptions chosen = options_;
     if (chosen.profiles.empty() && chosen.providers.empty()) chosen.profiles = {default_profile};
-    live::RecordingPlan plan = chosen.plan();
+    record::RecordingPlan plan = chosen.plan();
     plan.session.wants_rundown = !is_snapshot();
     plan.reads_kernel = !is_snapshot();
     plan.writes_heap = is_snapshot();

@@ -85,7 +85,7 @@ void LiveOptions::declare_recording(Options& options) {
       profiles.push_back(recording_profiles()[parse_choice("--profile", trim(text), names)].name);
   };
   options.add({"--profile", "NAME", "What to record", add_profiles, "", names}).is_repeatable = true;
-  const auto add_providers = [this](const std::string& list) { live::add_providers(providers, list); };
+  const auto add_providers = [this](const std::string& list) { record::add_providers(providers, list); };
   options
       .add({"--providers", "LIST", "NAME[:KEYWORDS[:LEVEL[:ARGUMENTS]]],... as for dotnet-trace",
             add_providers})
@@ -116,16 +116,16 @@ bool LiveOptions::has_profile(std::string_view profile) const {
   return std::find(profiles.begin(), profiles.end(), profile) != profiles.end();
 }
 
-live::RecordingPlan LiveOptions::plan() const {
-  live::RecordingPlan plan{.patience = patience};
+record::RecordingPlan LiveOptions::plan() const {
+  record::RecordingPlan plan{.patience = patience};
   for (const RecordingProfile& profile : recording_profiles()) {
-    if (has_profile(profile.name)) live::add_providers(plan.session.providers, profile.providers());
+    if (has_profile(profile.name)) record::add_providers(plan.session.providers, profile.providers());
   }
-  for (const live::Provider& provider : providers) live::add_provider(plan.session.providers, provider);
+  for (const record::Provider& provider : providers) record::add_provider(plan.session.providers, provider);
   // A snapshot is written while the process stands still, so all of it must fit.
   const size_t usual_mb = has_profile(heap_profile) ? 1024 : plan.session.buffer_mb;
   plan.session.buffer_mb = static_cast<uint32_t>(std::min<size_t>(buffer_mb.value_or(usual_mb), UINT32_MAX));
-  live::start_request(plan.session);  // only for its checks
+  record::start_request(plan.session);  // only for its checks
   return plan;
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "pvanalyze/commands/framework/options.h"
-#include "pvanalyze/sources/live/recording.h"
+#include "pvanalyze/record/recording.h"
 
 namespace pvanalyze {
 
@@ -19,9 +19,9 @@ struct LiveOptions {
   std::optional<Milliseconds> duration;
   bool duration_lacks_unit = false;  // and is so short that seconds were probably meant
   Milliseconds delay{0};
-  Milliseconds patience = live::RecordingPlan().patience;
+  Milliseconds patience = record::RecordingPlan().patience;
   std::vector<std::string_view> profiles;
-  std::vector<live::Provider> providers;
+  std::vector<record::Provider> providers;
   std::optional<size_t> buffer_mb;
   bool passes_exit_code = false;
 
@@ -35,7 +35,7 @@ struct LiveOptions {
   bool has_profile(std::string_view profile) const;
 
   // Throws UsageError for what must not be sent to a runtime.
-  live::RecordingPlan plan() const;
+  record::RecordingPlan plan() const;
 };
 
 void declare_everywhere(Options& options, bool& everywhere);

@@ -13,8 +13,8 @@
 #include "pvanalyze/base/system.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
-#include "pvanalyze/sources/live/discovery.h"
-#include "pvanalyze/sources/live/live_events.h"
+#include "pvanalyze/record/eventpipe/discovery.h"
+#include "pvanalyze/record/live_events.h"
 #include "trace_file.h"
 
 namespace pvanalyze {
@@ -45,7 +45,7 @@ bool is_same_place(const std::string& a, const std::string& b) {
 
 class Monitor {
  public:
-  Monitor(Session& session, Attachment& attachment, live::RecordingPlan plan)
+  Monitor(Session& session, Attachment& attachment, record::RecordingPlan plan)
       : attachment_(attachment), plan_(std::move(plan)), view_(session) {}
 
   // Until it ends, or the user has had enough.
@@ -62,21 +62,21 @@ class Monitor {
       return std::all_of(tasks.begin(), tasks.end(), [](const auto& task) { return is_over(task.second); });
     };
     has_begun_ = true;
-    for (live::Instant next_search; !is_stopping_ || !are_all_over(); tick()) {
-      if (is_stopping_ || live::now() < next_search) continue;
-      const std::vector<live::Endpoint> endpoints = live::find_endpoints(everywhere);
+    for (record::Instant next_search; !is_stopping_ || !are_all_over(); tick()) {
+      if (is_stopping_ || record::now() < next_search) continue;
+      const std::vector<record::Endpoint> endpoints = record::find_endpoints(everywhere);
       std::erase_if(tasks, [&endpoints](const auto& task) {
-        const auto is_its = [&task](const live::Endpoint& endpoint) {
+        const auto is_its = [&task](const record::Endpoint& endpoint) {
           return endpoint.address == task.first;
         };
         return is_over(task.second) && std::none_of(endpoints.begin(), endpoints.end(), is_its);
       });
-      for (const live::Endpoint& endpoint : endpoints) {
+      for (const record::Endpoint& endpoint : endpoints) {
         if (tasks.contains(endpoint.address)) continue;
         tasks[endpoint.address] = std::async(
             std::launch::async, [this, endpoint, &save_path] { try_to_follow(endpoint, save_path); });
       }
-      next_search = live::now() + search_interval;
+      next_search = record::now() + search_interval;
     }
   }
 
@@ -91,11 +91,11 @@ class Monitor {
     std::this_thread::sleep_for(monitor_pause);
   }
 
-  void try_to_follow(const live::Endpoint& endpoint, const std::string& save_path) {
+  void try_to_follow(const record::Endpoint& endpoint, const std::string& save_path) {
     // A socket exists a moment before its runtime listens on it.
     std::this_thread::sleep_for(monitor_pause);
-    std::optional<live::FoundProcess> found =
-        live::inquire(endpoint, std::min(plan_.patience, Milliseconds(3000)));
+    std::optional<record::FoundProcess> found =
+        record::inquire(endpoint, std::min(plan_.patience, Milliseconds(3000)));
     if (!found || is_stopping_ || !claim(endpoint.process)) return;
     found->target.is_suspended = false;  // It waits for some other tool.
     try {
@@ -122,9 +122,9 @@ class Monitor {
     return followed_.insert(process).second;
   }
 
-  void follow(live::Target& target, TraceFile* file, bool starts_clock = true) {
-    live::LiveEvents source;
-    live::Recording recording(target, plan_, [&](std::string_view bytes) {
+  void follow(record::Target& target, TraceFile* file, bool starts_clock = true) {
+    record::LiveEvents source;
+    record::Recording recording(target, plan_, [&](std::string_view bytes) {
       source.take(bytes);
       if (file != nullptr) file->write(bytes);
     });
@@ -159,7 +159,7 @@ class Monitor {
   }
 
   Attachment& attachment_;
-  live::RecordingPlan plan_;
+  record::RecordingPlan plan_;
   MonitorView view_;
   std::mutex mutex_;
   std::set<int64_t> followed_;
@@ -226,10 +226,10 @@ class MonitorCommand final : public Command {
   }
 
  private:
-  live::RecordingPlan plan() const {
+  record::RecordingPlan plan() const {
     LiveOptions chosen = options_;
     chosen.profiles.emplace_back("gc");
-    live::RecordingPlan plan = chosen.plan();
+    record::RecordingPlan plan = chosen.plan();
     plan.session.wants_rundown = !save_path_.empty();
     plan.reads_kernel = !save_path_.empty();
     return plan;

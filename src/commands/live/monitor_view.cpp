@@ -16,7 +16,7 @@ namespace {
 constexpr size_t sparkline_seconds = 24;
 constexpr size_t most_status_rows = 12;
 
-Process process_of(const live::Target& target) {
+Process process_of(const record::Target& target) {
   return {static_cast<ProcessId>(target.id), target.name};
 }
 
@@ -35,9 +35,9 @@ MonitorView::MonitorView(Session& session)
       text_(session.text()),
       status_(session.console()) {}
 
-void MonitorView::attached(const live::Target& target) {
+void MonitorView::attached(const record::Target& target) {
   const std::lock_guard lock(mutex_);
-  Watched& process = watched_[target.id] = {target, live::now()};
+  Watched& process = watched_[target.id] = {target, record::now()};
   measure(process);
   status_.erase();
   say_now(session_.console(), fmt::format("Watching {}.", target.label()));
@@ -48,7 +48,7 @@ void MonitorView::attached(const live::Target& target) {
   }
 }
 
-void MonitorView::gc_finished(const live::Target& target, const TrackedGc& tracked, bool is_server_gc) {
+void MonitorView::gc_finished(const record::Target& target, const TrackedGc& tracked, bool is_server_gc) {
   const std::lock_guard lock(mutex_);
   watched_[target.id].trend.add(tracked.gc);
   if (!is_json_) return write_or_keep_failure([&] { print_gc_row(target, tracked, is_server_gc); });
@@ -58,7 +58,7 @@ void MonitorView::gc_finished(const live::Target& target, const TrackedGc& track
   print_json_line("gc", target, keys);
 }
 
-void MonitorView::detached(const live::Target& target, const std::vector<Warning>& warnings) {
+void MonitorView::detached(const record::Target& target, const std::vector<Warning>& warnings) {
   const std::lock_guard lock(mutex_);
   const uint64_t count = watched_[target.id].trend.gc_count();
   watched_.erase(target.id);
@@ -78,7 +78,7 @@ void MonitorView::refresh() {
   const std::lock_guard lock(mutex_);
   for (auto& entry : watched_) {
     Watched& process = entry.second;
-    if (live::now() - process.measured_at < std::chrono::seconds(1)) continue;
+    if (record::now() - process.measured_at < std::chrono::seconds(1)) continue;
     measure(process);
     if (!is_json_) continue;
     const double age_ms = process.age_ms();
@@ -104,7 +104,7 @@ std::exception_ptr MonitorView::failure() {
 }
 
 void MonitorView::measure(Watched& process) {
-  const live::Instant now = live::now();
+  const record::Instant now = record::now();
   const std::optional<uint64_t> cpu_ns =
       process.target.is_local ? system::process_cpu_ns(process.target.id) : std::nullopt;
   process.cpu_percent.reset();
@@ -119,7 +119,7 @@ void MonitorView::measure(Watched& process) {
   if (process.heap_sizes.size() > sparkline_seconds) process.heap_sizes.erase(process.heap_sizes.begin());
 }
 
-void MonitorView::print_gc_row(const live::Target& target, const TrackedGc& tracked, bool is_server_gc) {
+void MonitorView::print_gc_row(const record::Target& target, const TrackedGc& tracked, bool is_server_gc) {
   if (!table_) {
     table_.emplace(text_,
                    std::vector<Column>{{"PID", 7},
@@ -153,7 +153,7 @@ void MonitorView::print_gc_row(const live::Target& target, const TrackedGc& trac
   table_->row(cells);
 }
 
-void MonitorView::print_json_line(std::string_view type, const live::Target& target, const Json& keys) {
+void MonitorView::print_json_line(std::string_view type, const record::Target& target, const Json& keys) {
   Json line{{"type", type}};
   line.update(process_keys(process_of(target)));
   for (const auto& item : keys.items()) line[item.key() == "type" ? "gcType" : item.key()] = item.value();

@@ -21,9 +21,9 @@ class MonitorView {
  public:
   explicit MonitorView(Session& session);
 
-  void attached(const live::Target& target);
-  void gc_finished(const live::Target& target, const TrackedGc& tracked, bool is_server_gc);
-  void detached(const live::Target& target, const std::vector<Warning>& warnings);
+  void attached(const record::Target& target);
+  void gc_finished(const record::Target& target, const TrackedGc& tracked, bool is_server_gc);
+  void detached(const record::Target& target, const std::vector<Warning>& warnings);
   void warn(const Warning& warning);
 
   // Call it several times a second.
@@ -35,20 +35,20 @@ class MonitorView {
 
  private:
   struct Watched {
-    live::Target target;
-    live::Instant start;
+    record::Target target;
+    record::Instant start;
     GcTrend trend;
     std::vector<std::optional<double>> heap_sizes;  // one a second
-    live::Instant measured_at;
+    record::Instant measured_at;
     std::optional<uint64_t> cpu_ns;
     std::optional<double> cpu_percent;  // of one core
 
-    double age_ms() const { return std::chrono::duration<double, std::milli>(live::now() - start).count(); }
+    double age_ms() const { return std::chrono::duration<double, std::milli>(record::now() - start).count(); }
   };
 
   static void measure(Watched& process);
-  void print_gc_row(const live::Target& target, const TrackedGc& tracked, bool is_server_gc);
-  void print_json_line(std::string_view type, const live::Target& target, const Json& keys);
+  void print_gc_row(const record::Target& target, const TrackedGc& tracked, bool is_server_gc);
+  void print_json_line(std::string_view type, const record::Target& target, const Json& keys);
   void print_warning(const Warning& warning);
   void write_or_keep_failure(const std::function<void()>& write);
   std::vector<std::string> status_lines() const;

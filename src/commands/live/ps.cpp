@@ -1,13 +1,13 @@
 #include "live_options.h"
 #include "pvanalyze/commands/registry.h"
+#include "pvanalyze/record/eventpipe/discovery.h"
 #include "pvanalyze/report/columns.h"
 #include "pvanalyze/report/rows.h"
-#include "pvanalyze/sources/live/discovery.h"
 
 namespace pvanalyze {
 namespace {
 
-using live::Target;
+using record::Target;
 
 const Columns<Target>& live_process_columns() {
   static const Columns<Target> columns{{"processId", "PID", cell::plain, &Target::id},
@@ -36,7 +36,7 @@ class PsCommand final : public Command {
   Outcome run(Session& session) override {
     std::vector<Target> targets;
     std::vector<Warning> warnings;
-    for (const live::FoundProcess& found : live::find_processes(everywhere_, std::chrono::seconds(3))) {
+    for (const record::FoundProcess& found : record::find_processes(everywhere_, std::chrono::seconds(3))) {
       targets.push_back(found.target);
       if (found.trouble.empty()) continue;
       warnings.push_back({"noAnswer", fmt::format("{}: {}", found.target.label(), found.trouble)});
@@ -53,7 +53,7 @@ class PsCommand final : public Command {
     }
     if (targets.empty()) {
       session.messages().hint(
-          live::has_private_folder() && !everywhere_
+          record::has_private_folder() && !everywhere_
               ? "no .NET process has this TMPDIR; --everywhere searches among the others too"
               : "no .NET process runs as this user; root sees those of all users");
     }

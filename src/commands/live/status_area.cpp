@@ -16,7 +16,7 @@ void StatusArea::show(const std::vector<std::string>& lines) {
   if (!lines.empty()) text += fmt::format("\x1b[{}A", lines.size());
   console_.err(text + "\x1b[?7h");
   is_visible_ = true;
-  next_drawing_ = live::now() + Milliseconds(250);
+  next_drawing_ = record::now() + Milliseconds(250);
 }
 
 void StatusArea::erase() {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "pvanalyze/commands/framework/console.h"
-#include "pvanalyze/sources/live/target.h"
+#include "pvanalyze/record/eventpipe/target.h"
 
 namespace pvanalyze {
 
@@ -17,7 +17,7 @@ class StatusArea {
   ~StatusArea() { erase(); }
 
   // Whether it is worth making the lines.
-  bool is_due() const { return console_.err_is_terminal && live::now() >= next_drawing_; }
+  bool is_due() const { return console_.err_is_terminal && record::now() >= next_drawing_; }
 
   void show(const std::vector<std::string>& lines);
 
@@ -26,7 +26,7 @@ class StatusArea {
 
  private:
   const Console& console_;
-  live::Instant next_drawing_;
+  record::Instant next_drawing_;
   bool is_visible_ = false;
 };
 

@@ -1,4 +1,4 @@
-#include "pvanalyze/sources/live/launch.h"
+#include "pvanalyze/record/eventpipe/launch.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 const std::string ports_variable = "DOTNET_DiagnosticPorts";
@@ -203,4 +203,4 @@ Channel Launch::connect_to_target(Milliseconds patience) {
   return channel;
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 struct Provider {
   std::string name;
@@ -23,4 +23,4 @@ void add_provider(std::vector<Provider>& providers, const Provider& added);
 // Adds those of "NAME[:KEYWORDS[:LEVEL[:ARGUMENTS]]],...". Throws UsageError.
 void add_providers(std::vector<Provider>& providers, std::string_view list);
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
-#include "pvanalyze/sources/live/target.h"
-#include "pvanalyze/sources/live/trace_copier.h"
+#include "pvanalyze/record/eventpipe/target.h"
+#include "pvanalyze/record/trace_copier.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 struct RecordingPlan {
   SessionRequest session;
@@ -72,4 +72,4 @@ class Recording {
   std::optional<Ending> ending_;
 };
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

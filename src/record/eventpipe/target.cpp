@@ -1,4 +1,4 @@
-#include "pvanalyze/sources/live/target.h"
+#include "pvanalyze/record/eventpipe/target.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -9,7 +9,7 @@
 #include "pvanalyze/base/process_facts.h"
 #include "pvanalyze/base/text.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 [[noreturn]] void refuse_garbage() {
@@ -90,4 +90,4 @@ void refuse_silence(Milliseconds patience) {
                                std::chrono::duration<double>(patience).count()));
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -1,4 +1,4 @@
-#include "pvanalyze/sources/live/trace_copier.h"
+#include "pvanalyze/record/trace_copier.h"
 
 #include "support/check.h"
 #include "support/files.h"
@@ -8,9 +8,9 @@ namespace {
 
 struct CopierRig {
   Buffer file;
-  live::TraceCopier copier{{{"Mine", 3, 4, "a=b"}}, [this](std::string_view bytes) {
-                             file.insert(file.end(), bytes.begin(), bytes.end());
-                           }};
+  record::TraceCopier copier{{{"Mine", 3, 4, "a=b"}}, [this](std::string_view bytes) {
+                               file.insert(file.end(), bytes.begin(), bytes.end());
+                             }};
 
   void read_at(double ms) {
     const auto ns = static_cast<uint64_t>(ms * 1e6);
@@ -24,7 +24,7 @@ TEST_CASE("the copy does not depend on how the stream is cut up", "[live]") {
   const Buffer stream = real_trace("gc-net10");
   CopierRig whole;
   whole.copier.take(stream);
-  CHECK(whole.copier.state() == live::TraceCopier::State::complete);
+  CHECK(whole.copier.state() == record::TraceCopier::State::complete);
   CHECK(run(whole.file, "gcstats --timeline --strict").out == run(stream, "gcstats --timeline").out);
   CopierRig pieces;
   for (size_t at = 0, size = 1; at < stream.size(); at += size, size = size % 97 + 1)

@@ -1,12 +1,12 @@
-#include "pvanalyze/sources/live/live_events.h"
+#include "pvanalyze/record/live_events.h"
 
 #include <memory>
 
 #include "pvanalyze/base/byte_stream.h"
-#include "pvanalyze/sources/live/target.h"
+#include "pvanalyze/record/eventpipe/target.h"
 #include "pvanalyze/sources/nettrace/reader.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 class RecordingStream final : public ByteStream {
@@ -46,4 +46,4 @@ PassReport LiveEvents::read(Dispatcher& events, const std::function<bool()>& adv
   return nettrace::open(std::move(stream))->read(events, options);
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

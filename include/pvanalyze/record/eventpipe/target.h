@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "pvanalyze/base/channel.h"
-#include "pvanalyze/sources/live/protocol.h"
+#include "pvanalyze/record/eventpipe/protocol.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 using Instant = std::chrono::steady_clock::time_point;
 
@@ -53,4 +53,4 @@ void resume(Target& target, Milliseconds patience);
 
 [[noreturn]] void refuse_silence(Milliseconds patience);
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -11,9 +11,9 @@
 #include "pvanalyze/base/byte_writer.h"
 #include "pvanalyze/base/cpu_probe.h"
 #include "pvanalyze/base/output.h"
-#include "pvanalyze/sources/live/providers.h"
+#include "pvanalyze/record/eventpipe/providers.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 class TraceCopier {
  public:
@@ -68,4 +68,4 @@ class TraceCopier {
   bool has_other_clock_ = false;
 };
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

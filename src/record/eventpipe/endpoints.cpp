@@ -10,7 +10,7 @@
 #include <map>
 #include <set>
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 constexpr std::string_view socket_prefix = "dotnet-diagnostic-";
@@ -121,4 +121,4 @@ std::vector<Endpoint> endpoints_of(int64_t process) {
   return found;
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

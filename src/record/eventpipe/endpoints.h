@@ -2,9 +2,9 @@
 #pragma once
 
 #include "pvanalyze/base/process_facts.h"
-#include "pvanalyze/sources/live/discovery.h"
+#include "pvanalyze/record/eventpipe/discovery.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 // As the process itself spells it, with a final slash.
 std::string socket_folder_of(const system::ProcessFacts& facts);
@@ -12,4 +12,4 @@ std::string socket_folder_of(const system::ProcessFacts& facts);
 // The likeliest first.
 std::vector<Endpoint> endpoints_of(int64_t process);
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -7,7 +7,7 @@
 
 #include "pvanalyze/trace/event_source.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 class LiveEvents {
  public:
@@ -22,4 +22,4 @@ class LiveEvents {
   std::string unread_;
 };
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "pvanalyze/base/byte_writer.h"
-#include "pvanalyze/sources/live/providers.h"
+#include "pvanalyze/record/eventpipe/providers.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 // The runtime uses no more than this, and a buffer of 0 MB crashes some versions of it.
 inline constexpr uint32_t most_buffer_mb = 4096;
@@ -60,4 +60,4 @@ struct Greeting {
 
 std::optional<Greeting> parse_greeting(Bytes bytes);
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -1,4 +1,4 @@
-#include "pvanalyze/sources/live/recording.h"
+#include "pvanalyze/record/recording.h"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 
 #include "pvanalyze/base/errors.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 constexpr Milliseconds shortest_reading_interval{20};
@@ -125,4 +125,4 @@ void Recording::end(Ending ending) {
   copier_.finish();
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -1,4 +1,4 @@
-#include "pvanalyze/sources/live/protocol.h"
+#include "pvanalyze/record/eventpipe/protocol.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "pvanalyze/base/errors.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 using namespace std::string_view_literals;
@@ -125,4 +125,4 @@ std::optional<Greeting> parse_greeting(Bytes bytes) {
   return reader.ok() ? std::optional(greeting) : std::nullopt;
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -1,4 +1,4 @@
-#include "pvanalyze/sources/live/providers.h"
+#include "pvanalyze/record/eventpipe/providers.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 // Removes the text up to the first `separator` outside double quotes, and that too.
@@ -91,4 +91,4 @@ void add_providers(std::vector<Provider>& providers, std::string_view list) {
   }
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "pvanalyze/sources/live/target.h"
+#include "pvanalyze/record/eventpipe/target.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 // A socket, which may be left over from a process that was killed.
 struct Endpoint {
@@ -42,4 +42,4 @@ Target find_by_name(const std::string& text, bool everywhere, Milliseconds patie
 // "DOTNET_EnableDiagnostics=0", if the environment holds that or the like. `value_of` gives "" for no value.
 std::optional<std::string> diagnostics_switch(const std::function<std::string(const std::string&)>& value_of);
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -14,9 +14,9 @@
 #include <vector>
 
 #include "pvanalyze/base/child_process.h"
-#include "pvanalyze/sources/live/target.h"
+#include "pvanalyze/record/eventpipe/target.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 
 class Launch {
  public:
@@ -68,4 +68,4 @@ class Launch {
   std::thread server_;
 };
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

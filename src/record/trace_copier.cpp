@@ -1,7 +1,7 @@
 // Other readers are strict about the added events. Their records name no thread, since each would count as a
 // sample of it; they are numbered without gaps under a capture thread that cannot exist; and they never carry
 // the flag that promises time order.
-#include "pvanalyze/sources/live/trace_copier.h"
+#include "pvanalyze/record/trace_copier.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,7 +9,7 @@
 
 #include "pvanalyze/schema/collector/collector_events.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 using namespace std::string_view_literals;
@@ -214,4 +214,4 @@ void TraceCopier::flush() {
   output_.clear();
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record

@@ -1,4 +1,4 @@
-#include "pvanalyze/sources/live/discovery.h"
+#include "pvanalyze/record/eventpipe/discovery.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
 
-namespace pvanalyze::live {
+namespace pvanalyze::record {
 namespace {
 
 constexpr Milliseconds connect_retry_pause{20};
@@ -168,4 +168,4 @@ std::optional<std::string> diagnostics_switch(
   return std::nullopt;
 }
 
-}  // namespace pvanalyze::live
+}  // namespace pvanalyze::record
