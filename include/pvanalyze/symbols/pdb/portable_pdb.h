@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "pvanalyze/base/byte_reader.h"
+#include "pvanalyze/symbols/metadata/metadata.h"
 
 namespace pvanalyze::pdb {
 
@@ -31,7 +32,7 @@ class PortablePdb {
   static std::optional<PortablePdb> parse(Bytes file);
 
   const Signature& signature() const { return signature_; }
-  uint32_t method_count() const { return methods_.count; }
+  uint32_t method_count() const { return tables_.row_count(metadata::Table::method_debug_information); }
 
   // In order of IL offset. Empty if the method has none, or they are damaged.
   std::vector<SequencePoint> sequence_points(uint32_t method_token) const;
@@ -40,23 +41,10 @@ class PortablePdb {
   std::optional<std::string> document_path(uint32_t document) const;
 
  private:
-  struct Table {
-    Bytes rows;
-    uint32_t count = 0;
+  explicit PortablePdb(Bytes file);
 
-    // Rows count from 1. One that does not exist gives a reader that has failed.
-    ByteReader row(uint32_t number) const;
-  };
-
-  bool read_tables(Bytes stream);
-  ByteReader blob(uint64_t index) const;
-
-  Signature signature_{};
-  Bytes blobs_;
-  Table documents_;
-  Table methods_;
-  size_t blob_index_bytes_ = 2;
-  size_t document_index_bytes_ = 2;
+  metadata::Metadata tables_;
+  Signature signature_;
 };
 
 }  // namespace pvanalyze::pdb
