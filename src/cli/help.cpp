@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "command_groups.h"
+#include "pvanalyze/analysis/overview/profiles.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze::cli {
@@ -22,7 +23,7 @@ void print_options(TextWriter& text, std::string_view title, std::span<const Opt
 
 void print_recording(TextWriter& text, std::string_view title, const Topic& topic) {
   begin_section(text, title);
-  for (const std::string& line : topic.recording_commands()) text.line("  {}", line);
+  for (const std::string& line : recording_commands(topic)) text.line("  {}", line);
   if (!topic.remark.empty()) text.paragraph(topic.remark, "  ");
 }
 

@@ -2,6 +2,7 @@
 
 #include "help.h"
 #include "option_reference.h"
+#include "pvanalyze/analysis/overview/profiles.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze::cli {
@@ -44,7 +45,7 @@ void write_man_section(Output& out, const Invocation& invocation) {
     write_man_command_line(out, fmt::format("pvanalyze {}", example));
   if (!definition.opens_traces || definition.topic == &topics::everything) return;
   out.write(".PP\nTo record a trace for it:\n");
-  for (const std::string& line : definition.topic->recording_commands()) write_man_command_line(out, line);
+  for (const std::string& line : recording_commands(*definition.topic)) write_man_command_line(out, line);
   if (!definition.topic->remark.empty()) out.print(".PP\n{}\n", roff(definition.topic->remark));
 }
 
@@ -53,7 +54,7 @@ void write_man_page(Output& out, const Invocations& invocations) {
   out.print(".SH NAME\npvanalyze \\- {}\n", roff(program_summary));
   out.write(".SH SYNOPSIS\n.B pvanalyze\n.I COMMAND TRACE\n.RI [ options ]\n");
   out.print(".SH DESCRIPTION\n{}\n.PP\nTo record a trace that serves most commands:\n", roff(about_input));
-  for (const std::string& line : topics::everything.recording_commands()) write_man_command_line(out, line);
+  for (const std::string& line : recording_commands(topics::everything)) write_man_command_line(out, line);
 
   out.print(".SH SHARED OPTIONS\nA command takes these wherever they can mean something.\n{}\n",
             roff(about_values));

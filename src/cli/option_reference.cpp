@@ -6,6 +6,7 @@
 
 #include "command_groups.h"
 #include "help.h"
+#include "pvanalyze/analysis/overview/profiles.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze::cli {
@@ -60,7 +61,7 @@ void write_common_names(Output& out, const Invocation& invocation, const std::ve
 }
 
 void write_markdown_recording(Output& out, std::string_view title, const Topic& topic) {
-  out.print("\n{}\n\n```sh\n{}\n```\n", title, fmt::join(topic.recording_commands(), "\n"));
+  out.print("\n{}\n\n```sh\n{}\n```\n", title, fmt::join(recording_commands(topic), "\n"));
   if (!topic.remark.empty()) out.print("\n{}\n", markdown(topic.remark));
 }
 

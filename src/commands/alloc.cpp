@@ -1,4 +1,5 @@
 #include "pvanalyze/analysis/memory/allocation_notes.h"
+#include "pvanalyze/analysis/memory/allocations_subject.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/base/units.h"
@@ -154,7 +155,6 @@ class AllocCommand final : public Command {
     } else if (!report.rows.empty()) {
       print_allocations(session.text(), report);
     }
-    stack_options_.conclude(session.messages());
     return Outcome::empty_if(report.rows.empty(), topics::allocations, stack_options_.selects_events());
   }
 

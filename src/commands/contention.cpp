@@ -1,5 +1,6 @@
 #include "pvanalyze/analysis/locks/contention.h"
 
+#include "pvanalyze/analysis/locks/locks_subject.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
@@ -131,7 +132,6 @@ class ContentionCommand final : public Command {
     } else if (report.totals.count > 0) {
       print_contention(session.text(), report);
     }
-    stack_options_.conclude(session.messages());
     return Outcome::empty_if(report.totals.count == 0, topics::contention, stack_options_.selects_events());
   }
 

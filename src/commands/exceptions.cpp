@@ -1,3 +1,4 @@
+#include "pvanalyze/analysis/exceptions/exceptions_subject.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/commands/stacks/stack_options.h"
@@ -121,7 +122,6 @@ class ExceptionsCommand final : public Command {
     } else if (exceptions.total() > 0) {
       print_exceptions(session.text(), exceptions, list.get());
     }
-    stack_options_.conclude(session.messages());
     return Outcome::empty_if(exceptions.total() == 0, topics::exceptions,
                              !type_.empty() || stack_options_.selects_events());
   }

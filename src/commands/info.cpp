@@ -1,7 +1,8 @@
 #include <fmt/ranges.h>
 
 #include "pvanalyze/analysis/cpu/cpu_samples.h"
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/overview/profiles.h"
+#include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/analysis/processes/runtime_analyzer.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"
@@ -55,15 +56,14 @@ TraceInfo gather_info(Trace& trace) {
   info.providers = census.names().by_provider();
   for (const Subject* const subject : all_subjects()) {
     const Topic& topic = *subject->topic;
-    std::optional<std::string> hint = runtimes.common_traits().hint_on(topic.name, trace.header().traits);
-    if (!hint) hint = trace.header().traits.command_to_record(topic.name);
+    std::optional<std::string> hint = topic.obstacle(runtimes.common_traits(), trace.header().traits);
+    if (!hint) hint = topic.command_for(trace.header().traits);
     for (const std::string_view command : subject->commands)
       info.analyses.push_back({command, &topic, census.has_seen(topic.is_about), hint});
   }
   for (const ProcessId id : census.processes())
     info.processes.push_back({processes[id], samples.running_ms(id)});
   info.cpu_basis = samples.basis();
-  samples.note_doubts_of_total();
   rank_by(info.processes, [](const ProcessRow& row) { return row.cpu_ms.value_or(0); });
   for (const ProcessRow& row : info.processes) {
     if (!info.runtime_version) info.runtime_version = runtimes[row.process.id].version;
@@ -89,7 +89,7 @@ Columns<EventCount> provider_columns() {
 
 Columns<Availability> availability_columns() {
   const auto hint = [](const Availability& row) {
-    return row.is_available ? Json() : Json(row.own_hint.value_or(row.topic->recording_command()));
+    return row.is_available ? Json() : Json(row.own_hint.value_or(recording_command(*row.topic)));
   };
   return {{"command", "", cell::text, &Availability::command},
           {"available", "", cell::plain, &Availability::is_available},
@@ -173,7 +173,7 @@ void print_info_additions(TextWriter& text, const Trace& trace, const TraceInfo&
   text.blank();
   text.strong("=== Analyses ===");
   for (const Availability& row : info.analyses) {
-    const std::array<std::string, 2> lines = row.topic->recording_commands();
+    const std::array<std::string, 2> lines = recording_commands(*row.topic);
     text.line("  {:<11} {}", row.command,
               row.is_available ? "available" : "no events; " + row.own_hint.value_or(lines[0]));
     if (!row.is_available && !row.own_hint) text.line("  {:>22} {}", "or", lines[1]);

@@ -1,4 +1,5 @@
 #include "pvanalyze/analysis/jit/jit.h"
+#include "pvanalyze/analysis/jit/jit_subject.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"

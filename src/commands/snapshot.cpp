@@ -127,8 +127,6 @@ class SnapshotCommand final : public Command {
     const Snapshot snapshot{
         at_ms_,     window, processes,      gcs.pausing_in_window(), samples.profile(ThreadStates::running),
         exceptions, census, samples.basis()};
-    samples.note_doubts_of_total();
-    samples.note_doubts_of_methods(ThreadStates::running);
     if (census.total() == 0 && snapshot.gcs.empty()) {
       session.messages().hint(fmt::format(
           "none in this window or filter; the whole trace runs from 0 to {:.1f} ms", duration_ms));

@@ -171,7 +171,7 @@ class ThreadPoolCommand final : public Command {
     Dispatcher events(session.window());
     CallSites sites(events);
     stacks_ = stacks_ || symbols_.is_given();
-    symbols_.join(events, sites);
+    symbols_.join(session, events, sites);
     CpuSamples samples(events, sites, header);
     const PoolLog log(events);
     const double length_ms = session.window().length_within(session.trace().read(events).duration_ms);
@@ -194,7 +194,6 @@ class ThreadPoolCommand final : public Command {
     } else if (!samples.groups().empty()) {
       session.messages().hint("no sample shows a worker of the thread pool: the program did not use it then");
     }
-    symbols_.conclude(session.messages());
     return Outcome::empty_if(pools.empty() && samples.groups().empty(), topics::thread_pool);
   }
 

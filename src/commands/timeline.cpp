@@ -1,13 +1,14 @@
 #include <algorithm>
 #include <set>
 
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/report/json.h"
 #include "pvanalyze/report/name_column.h"
+#include "pvanalyze/report/rows.h"
 #include "pvanalyze/report/table.h"
 
 namespace pvanalyze {
@@ -32,17 +33,9 @@ struct TimelineReport {
 };
 
 std::vector<const Subject*> subjects_with_lanes() {
-  std::vector<const Subject*> subjects = all_subjects(SubjectOrder::lanes);
+  std::vector<const Subject*> subjects = all_subjects();
   std::erase_if(subjects, [](const Subject* subject) { return !subject->lane; });
   return subjects;
-}
-
-Json lane_member_json(const LaneBucket::Member& member) {
-  if (const auto* const count = std::get_if<uint64_t>(&member.value)) return *count;
-  if (const auto* const number = std::get_if<double>(&member.value)) return rounded(*number, member.decimals);
-  if (const auto* const flag = std::get_if<bool>(&member.value)) return *flag;
-  if (const auto* const known = std::get_if<std::optional<uint64_t>>(&member.value)) return or_null(*known);
-  return or_null(std::get<std::optional<std::string>>(member.value));
 }
 
 Json timeline_json(const TimelineReport& report) {
@@ -51,8 +44,8 @@ Json timeline_json(const TimelineReport& report) {
     Json& buckets = lanes[std::string(result.lane->name)];
     for (size_t index = 0; index < result.buckets.size(); ++index) {
       Json json;
-      for (const LaneBucket::Member& member : result.buckets[index].members)
-        json[std::string(member.key)] = lane_member_json(member);
+      for (const Member& member : result.buckets[index].members)
+        json[std::string(member.key)] = member_json(member);
       json["startMs"] = rounded(report.layout.start_ms(index), 3);
       if (!result.lane->method_title.empty()) {
         const std::optional<FrameName>& method = result.buckets[index].method;

@@ -22,14 +22,6 @@ Json local_time_json(const std::optional<WallTime>& time) {
   return time ? Json(time->iso_local()) : Json();
 }
 
-std::string type_name(const Gc& gc) {
-  return clr::enum_name("GCType", index_of(gc.type));
-}
-
-std::string reason_name(const Gc& gc) {
-  return clr::enum_name("GCReason", index_of(gc.reason));
-}
-
 std::string kind_name(const Gc& gc) {
   return gc.type == clr::GcType::background ? "background" : "blocking";
 }
@@ -77,6 +69,15 @@ const Columns<EventCount>& event_count_columns() {
                                            {"eventName", "Event", cell::text, &EventCount::name},
                                            {"count", "", cell::count, &EventCount::count}};
   return columns;
+}
+
+Json member_json(const Member& member) {
+  if (const auto* const count = std::get_if<uint64_t>(&member.value)) return *count;
+  if (const auto* const number = std::get_if<double>(&member.value))
+    return member.decimals ? rounded(*number, *member.decimals) : Json(*number);
+  if (const auto* const flag = std::get_if<bool>(&member.value)) return *flag;
+  if (const auto* const known = std::get_if<std::optional<uint64_t>>(&member.value)) return or_null(*known);
+  return or_null(std::get<std::optional<std::string>>(member.value));
 }
 
 Json warning_json(const Warning& warning) {

@@ -96,7 +96,7 @@ bool CodeMap::can_name(ProcessId process) const {
   if (space != nullptr && space->has_rundown) return true;
   // A process that ends during a machine-wide recording has no rundown, but then it has each method's unload.
   const bool has_methods = space != nullptr && space->has_methods;
-  const bool jits = !runtimes_[process].kind.empty() && !runtimes_[process].gap_in("JIT");
+  const bool jits = !runtimes_[process].kind.empty() && !runtimes_[process].gap_in(RuntimeFeature::jit);
   if (native_.has_symbols() || native_.has_images()) return native_.has_symbols() || has_methods || !jits;
   return native_.describes(process);
 }

@@ -1,7 +1,5 @@
 #include "pvanalyze/symbols/runtimes.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
@@ -14,20 +12,23 @@ namespace pvanalyze {
 namespace {
 
 constexpr auto gaps_of_mono = std::to_array<RuntimeTraits::Gap>({
-    {"GC", "Mono reports its GCs only through its own profiler provider, which `events` can list"},
-    {"allocations",
+    {RuntimeFeature::gc_events,
+     "Mono reports its GCs only through its own profiler provider, which `events` can list"},
+    {RuntimeFeature::allocation_events,
      "Mono reports allocations only through its own profiler provider, which `events` can list"},
-    {"DATAS", "Mono's garbage collector has no DATAS"},
-    {"heap", "Mono reports its heap only to dotnet-gcdump, in a form that is not read here"},
+    {RuntimeFeature::datas, "Mono's garbage collector has no DATAS"},
+    {RuntimeFeature::heap_snapshots,
+     "Mono reports its heap only to dotnet-gcdump, in a form that is not read here"},
 });
 
 constexpr auto gaps_of_native_aot = std::to_array<RuntimeTraits::Gap>({
-    {"JIT", "a NativeAOT program is compiled when it is built, and has no JIT"},
+    {RuntimeFeature::jit, "a NativeAOT program is compiled when it is built, and has no JIT"},
 });
 
 constexpr auto gaps_of_framework = std::to_array<RuntimeTraits::Gap>({
-    {"DATAS", ".NET Framework's garbage collector has no DATAS"},
-    {"counters", ".NET Framework keeps its counters in Windows, and does not write them as events"},
+    {RuntimeFeature::datas, ".NET Framework's garbage collector has no DATAS"},
+    {RuntimeFeature::counters,
+     ".NET Framework keeps its counters in Windows, and does not write them as events"},
 });
 
 constexpr RuntimeTraits unknown_runtime{};
@@ -58,17 +59,11 @@ constexpr auto runtime_signs = std::to_array<RuntimeSign>({
 
 }  // namespace
 
-std::optional<std::string_view> RuntimeTraits::gap_in(std::string_view topic) const {
+std::optional<std::string_view> RuntimeTraits::gap_in(RuntimeFeature feature) const {
   for (const Gap& gap : gaps) {
-    if (gap.topic == topic) return gap.reason;
+    if (gap.feature == feature) return gap.reason;
   }
   return std::nullopt;
-}
-
-std::optional<std::string> RuntimeTraits::hint_on(std::string_view topic, const SourceTraits& source) const {
-  if (const std::optional<std::string_view> reason = gap_in(topic)) return std::string(*reason);
-  if (recorder.empty() || source.command_to_record(topic)) return std::nullopt;
-  return fmt::format("if there were any, they were not recorded; record {} with {}", title, recorder);
 }
 
 RuntimeTable::RuntimeTable(Dispatcher& events, Scope scope) {

@@ -58,8 +58,7 @@ std::optional<SourceLine> SourceLines::look_up(const Location& location) {
   const std::vector<pdb::SequencePoint> points = symbols->sequence_points(function.token);
   if (points.empty()) return std::nullopt;
   if (!il_maps_.has_map(*body)) {
-    obstacles_[body->is_jitted ? pdb::Obstacle::no_il_map : pdb::Obstacle::precompiled].insert(
-        function.module);
+    add_obstacle(body->is_jitted ? pdb::Obstacle::no_il_map : pdb::Obstacle::precompiled, function.module);
     return std::nullopt;
   }
 
@@ -78,7 +77,7 @@ std::optional<SourceLine> SourceLines::look_up(const Location& location) {
   if (statement == nullptr) return std::nullopt;
   std::optional<std::string> file = symbols->document_path(statement->document);
   if (!file) {
-    obstacles_[pdb::Obstacle::damaged].insert(function.module);
+    add_obstacle(pdb::Obstacle::damaged, function.module);
     return std::nullopt;
   }
   SourceLine line{std::move(*file), statement->line};
@@ -91,15 +90,19 @@ const pdb::PortablePdb* SourceLines::pdb_of(ModuleId module) {
   const auto found = folders_.find(code_.module(module));
   if (const auto* const symbols = std::get_if<const pdb::PortablePdb*>(&found))
     return pdbs_[module] = *symbols;
-  obstacles_[std::get<pdb::Obstacle>(found)].insert(module);
+  add_obstacle(std::get<pdb::Obstacle>(found), module);
   return pdbs_[module] = nullptr;
+}
+
+void SourceLines::add_obstacle(pdb::Obstacle obstacle, ModuleId module) {
+  obstacles_[obstacle].try_emplace(module, code_.module(module).name);
 }
 
 std::vector<std::string> SourceLines::notes() const {
   std::vector<std::string> notes;
   for (const auto& [obstacle, modules] : obstacles_) {
     std::vector<std::string> names;
-    for (const ModuleId module : modules) names.push_back(code_.module(module).name);
+    for (const auto& [module, name] : modules) names.push_back(name);
     // The framework's modules seldom have a PDB at hand, and must not push the others out of the list.
     std::stable_partition(names.begin(), names.end(), [](const std::string& name) {
       return !name.starts_with("System.") && !name.starts_with("Microsoft.");

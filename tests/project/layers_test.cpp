@@ -1,4 +1,5 @@
 // Data flows one way: docs/architecture.md has the picture that this table spells out.
+#include <algorithm>
 #include <map>
 
 #include "pvanalyze/base/text.h"
@@ -51,6 +52,28 @@ TEST_CASE("a module includes only the modules below it", "[project]") {
     ++count;
   });
   CHECK(count > 300);
+}
+
+// A folder may include only those before it, so there can be no cycle.
+TEST_CASE("inside analysis, includes go one way too", "[project]") {
+  const std::vector<std::string_view> order = split(
+      "events processes stacks survey "
+      "counters cpu exceptions gc heap io jit locks memory thread_pool requests "
+      "findings overview",
+      ' ');
+  const auto rank_of = [&order](std::string_view folder) {
+    const auto found = std::find(order.begin(), order.end(), folder);
+    REQUIRE(found != order.end());
+    return found - order.begin();
+  };
+  size_t count = 0;
+  for_each_include([&](const std::string& module, const std::string& file, std::string_view header) {
+    if (module != "analysis" || !header.starts_with("\"pvanalyze/analysis/")) return;
+    CAPTURE(file, header);
+    CHECK(rank_of(split(header, '/').at(2)) <= rank_of(split(file, '/').at(1)));
+    ++count;
+  });
+  CHECK(count > 100);
 }
 
 TEST_CASE("only base includes a header of the operating system", "[project]") {

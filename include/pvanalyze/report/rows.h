@@ -9,6 +9,7 @@
 #include "pvanalyze/analysis/exceptions/exceptions.h"
 #include "pvanalyze/analysis/gc/gc_log.h"
 #include "pvanalyze/analysis/processes/processes.h"
+#include "pvanalyze/analysis/survey/figures.h"
 #include "pvanalyze/report/columns.h"
 #include "pvanalyze/report/json.h"
 #include "pvanalyze/trace/remarks.h"
@@ -35,8 +36,6 @@ Json process_json(const Process& process);
 // ISO 8601 in the local zone, or null.
 Json local_time_json(const std::optional<WallTime>& time);
 
-std::string type_name(const Gc& gc);
-std::string reason_name(const Gc& gc);
 // "background" or "blocking"
 std::string kind_name(const Gc& gc);
 
@@ -48,6 +47,7 @@ Json gc_json(const Gc& gc, const Process& process);
 Columns<Throw> throw_columns(const Exceptions& exceptions);
 
 const Columns<EventCount>& event_count_columns();
+Json member_json(const Member& member);
 Json warning_json(const Warning& warning);
 
 }  // namespace pvanalyze

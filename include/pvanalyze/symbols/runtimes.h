@@ -14,10 +14,13 @@
 
 namespace pvanalyze {
 
+// What some runtimes lack.
+enum class RuntimeFeature : uint8_t { gc_events, allocation_events, datas, heap_snapshots, jit, counters };
+
 struct RuntimeTraits {
-  // Why a runtime has nothing to show on a topic, however it is recorded.
+  // Why a runtime has nothing to show of a feature, however it is recorded.
   struct Gap {
-    std::string_view topic;
+    RuntimeFeature feature;
     std::string_view reason;
   };
 
@@ -32,9 +35,7 @@ struct RuntimeTraits {
   // How to record it, if dotnet-trace cannot.
   std::string_view recorder;
 
-  std::optional<std::string_view> gap_in(std::string_view topic) const;
-  // What to say in place of the usual recording line, if that cannot help.
-  std::optional<std::string> hint_on(std::string_view topic, const SourceTraits& source) const;
+  std::optional<std::string_view> gap_in(RuntimeFeature feature) const;
 };
 
 class RuntimeTable : Analyzer {

@@ -27,6 +27,7 @@ class SourceLines {
   const std::optional<SourceLine>& find(const Location& location);
 
   // For the locations asked about so far: which modules have no lines and why, and which lines are guesses.
+  // This alone may be called when the code map is gone.
   std::vector<std::string> notes() const;
 
  private:
@@ -40,13 +41,14 @@ class SourceLines {
 
   std::optional<SourceLine> look_up(const Location& location);
   const pdb::PortablePdb* pdb_of(ModuleId module);
+  void add_obstacle(pdb::Obstacle obstacle, ModuleId module);
 
   const CodeMap& code_;
   pdb::SymbolFolders folders_;
   IlMaps il_maps_;
   HashMap<ModuleId, const pdb::PortablePdb*> pdbs_;
   OrderedMap<Place, std::optional<SourceLine>> lines_;
-  std::map<pdb::Obstacle, std::set<ModuleId>> obstacles_;
+  std::map<pdb::Obstacle, std::map<ModuleId, std::string>> obstacles_;  // with the modules' names
   std::set<std::string> guessed_lines_;
 };
 

@@ -4,8 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <string_view>
 
 namespace pvanalyze {
@@ -19,12 +17,6 @@ enum class Sampling : uint8_t {
 enum class StackTop : uint8_t {
   managed_code,   // nothing: only managed frames are recorded
   native_writer,  // the native frames of the runtime, and perhaps the kernel, that wrote the event
-};
-
-// How to have the events of a topic recorded.
-struct Recipe {
-  std::string_view topic;
-  std::string_view command;
 };
 
 struct SourceTraits {
@@ -45,15 +37,8 @@ struct SourceTraits {
   // The collector marks when it stopped. Else a trace ends with its last event.
   bool marks_its_end = false;
 
-  // For hints on empty results, if traces of this kind have a recorder of their own.
-  std::span<const Recipe> recipes;
-
-  std::optional<std::string_view> command_to_record(std::string_view topic) const {
-    for (const Recipe& recipe : recipes) {
-      if (recipe.topic == topic) return recipe.command;
-    }
-    return std::nullopt;
-  }
+  // For hints on empty results: such a trace is recorded with the tools of Windows.
+  bool is_from_windows_tracing = false;
 };
 
 }  // namespace pvanalyze

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "pvanalyze/analysis/counters/counters.h"
 
@@ -56,24 +57,49 @@ struct CountersPart final : SurveyPart {
   std::vector<CounterSeries> series;
 };
 
+class CountersOnTimeAxis final : public TimeAxisAnalyzer {
+ public:
+  explicit CountersOnTimeAxis(Dispatcher& events) : counters_(events) {}
+
+  void draw(TimeAxis& axis, double /*duration_ms*/) override {
+    for (const CounterSeries& series : counters_.finish()) {
+      const std::string name = fmt::format("{}/{}{}", series.source, series.name,
+                                           series.tags.empty() ? "" : " [" + series.tags + "]");
+      const std::string unit = series.unit.empty() ? "value" : series.unit;
+      for (const CounterPoint& point : series.points) {
+        if (point.value && std::isfinite(*point.value))
+          axis.add_point(series.process, name, point.time_ms, {unit, *point.value, std::nullopt});
+      }
+    }
+  }
+
+ private:
+  Counters counters_;
+};
+
 }  // namespace
 
 // "*" stands for all meters since .NET 10, and older runtimes ignore it.
 constinit const Topic topics::counters{
-    "counters", "counter value",
+    "counters",
+    "counter value",
     "System.Runtime:0:4:EventCounterIntervalSec=1,Microsoft.AspNetCore.Hosting:0:4:EventCounterIntervalSec=1,"
     "System.Diagnostics.Metrics:0x2:4:SessionId=SHARED;"
     "Metrics=\"*,System.Runtime,Microsoft.AspNetCore.Hosting,Microsoft.AspNetCore.Server.Kestrel,"
     "System.Net.Http\";RefreshInterval=1;MaxTimeSeries=1000;MaxHistograms=100;ClientId=pvanalyze",
     "Record for longer than one interval. For an EventSource of your own, add "
     "NAME:0:4:EventCounterIntervalSec=1.",
-    is_any_of<libraries::CounterValue>};
+    is_any_of<libraries::CounterValue>,
+    "PerfView collect /Providers=*System.Runtime:EventCounterIntervalSec=1",
+    "",
+    RuntimeFeature::counters};
 
 Subject counters_subject() {
   return {.topic = &topics::counters,
           .commands = {"counters"},
           .profiles = {"counters"},
-          .join = join_survey<CountersPart>};
+          .join = join_survey<CountersPart>,
+          .time_axis = make_time_axis<CountersOnTimeAxis>};
 }
 
 }  // namespace pvanalyze

@@ -48,11 +48,14 @@ void note_stuck(const Profile& stuck, double cpu_ms, const Remarks& remarks) {
 
 }  // namespace
 
-void note_methods(const MethodDoubts& doubts, ThreadStates states, CallSites& sites, const Remarks& remarks) {
+void note_states(const MethodDoubts& doubts, ThreadStates states, CallSites& sites, const Remarks& remarks) {
   if (states == ThreadStates::all) return;
   note_parked(build_profile(sites, doubts.parked, Unit::milliseconds), remarks);
   if (states == ThreadStates::waiting) return;
   note_stuck(build_profile(sites, doubts.stuck, Unit::milliseconds), doubts.cpu_ms, remarks);
+}
+
+void note_polls(const MethodDoubts& doubts, const Remarks& remarks) {
   const double percent = percent_of(doubts.at_poll_ms, doubts.cpu_ms);
   if (percent < least_percent_at_poll) return;
   remarks.note(

@@ -1,8 +1,7 @@
 #include "pvanalyze/analysis/cpu/cpu_samples.h"
 
 #include <algorithm>
-
-#include "pvanalyze/analysis/cpu/cpu_notes.h"
+#include <utility>
 
 namespace pvanalyze {
 
@@ -49,7 +48,7 @@ void CpuSamples::replay(const StretchVisitor& visit) {
   });
 }
 
-const SampleGroups& CpuSamples::groups() {
+const SampleGroups& CpuSamples::unremarked_groups() {
   if (groups_) return *groups_;
   const SampleGroups& groups = groups_.emplace([this](const StretchVisitor& visit) { replay(visit); });
   for (const SampleGroup& group : groups) {
@@ -60,22 +59,47 @@ const SampleGroups& CpuSamples::groups() {
   return groups;
 }
 
+const SampleGroups& CpuSamples::groups() {
+  note_doubts_of_total();
+  if (!std::exchange(has_noted_states_, true))
+    note_states(doubts_of_methods([](const Origin& /*origin*/) { return true; }), ThreadStates::running,
+                sites_, remarks_);
+  return unremarked_groups();
+}
+
 Profile CpuSamples::profile(ThreadStates states) {
   ProfileBuilder builder(sites_.code(), Unit::milliseconds);
-  for (const SampleGroup& group : groups()) {
+  add_to(builder, states);
+  return std::move(builder.profile());
+}
+
+double CpuSamples::add_to(ProfileBuilder& builder, ThreadStates states) {
+  const auto accepts = [&](const Origin& origin) { return builder.accepts(sites_, origin); };
+  double waiting_ms = 0;
+  for (const SampleGroup& group : unremarked_groups()) {
+    if (!accepts(group.origin)) continue;
+    waiting_ms += weight_of(group, ThreadStates::waiting).amount;
     if (is_among(group, states)) builder.add(sites_, group.origin, weight_of(group, states));
   }
-  return std::move(builder.profile());
+  if (states == ThreadStates::running) note_doubts_of_total();
+  if (kernel_.has_samples() != kernel_.has_switches() && sampled().empty())
+    note_missing_half(states, kernel_.has_samples(), remarks_);
+  const MethodDoubts doubts = doubts_of_methods(accepts);
+  note_states(doubts, states, sites_, remarks_);
+  has_noted_states_ = true;
+  if (states == ThreadStates::running) note_polls(doubts, remarks_);
+  return waiting_ms;
 }
 
 Weight CpuSamples::total(ThreadStates states) {
   Weight sum;
-  for (const SampleGroup& group : groups()) sum += weight_of(group, states);
+  for (const SampleGroup& group : unremarked_groups()) sum += weight_of(group, states);
   return sum;
 }
 
 std::optional<double> CpuSamples::running_ms(ProcessId process) {
-  groups();
+  unremarked_groups();
+  note_doubts_of_total();
   const auto found = running_ms_.find(process);
   return found == running_ms_.end() ? std::nullopt : std::optional(found->second);
 }
@@ -98,6 +122,7 @@ bool CpuSamples::is_overloaded() {
 }
 
 void CpuSamples::note_doubts_of_total() {
+  if (std::exchange(has_noted_total_, true)) return;
   const double cpu_ms = total(ThreadStates::running).amount;
   if (is_overloaded() && cpu_ms > 0) note_overload(remarks_);
   double unsampled_ms = 0;
@@ -105,16 +130,13 @@ void CpuSamples::note_doubts_of_total() {
   note_unsampled(unsampled_ms, cpu_ms, remarks_);
 }
 
-void CpuSamples::note_doubts_of_methods(ThreadStates states, const OriginTest& accepts) {
-  if (kernel_.has_samples() != kernel_.has_switches() && sampled().empty()) {
-    note_missing_half(states, kernel_.has_samples(), remarks_);
-  }
+MethodDoubts CpuSamples::doubts_of_methods(const std::function<bool(const Origin&)>& accepts) {
   HashMap<ProcessId, const SampledTime*> processes;
   for (const SampledTime& process : sampled()) processes[process.process()] = &process;
   MethodDoubts doubts;
-  for (const SampleGroup& group : groups()) {
+  for (const SampleGroup& group : unremarked_groups()) {
     const auto process = processes.find(group.origin.thread.process);
-    if (process == processes.end() || (accepts && !accepts(group.origin))) continue;
+    if (process == processes.end() || !accepts(group.origin)) continue;
     doubts.cpu_ms += group.cpu_ms;
     if (group.weight.samples == 0) continue;
     if (process->second->is_at_poll(group.origin.site)) doubts.at_poll_ms += group.cpu_ms;
@@ -123,7 +145,7 @@ void CpuSamples::note_doubts_of_methods(ThreadStates states, const OriginTest& a
       doubts.stuck.push_back({group.origin, weight_of(group, ThreadStates::running)});
     }
   }
-  note_methods(doubts, states, sites_, remarks_);
+  return doubts;
 }
 
 }  // namespace pvanalyze

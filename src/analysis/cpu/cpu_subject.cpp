@@ -4,57 +4,17 @@
 
 #include <algorithm>
 
-#include "pvanalyze/base/text.h"
-#include "pvanalyze/base/unicode.h"
+#include "pvanalyze/analysis/cpu/sample_stacks.h"
 #include "pvanalyze/profile/flat_views.h"
 #include "pvanalyze/schema/clr/thread_events.h"
 #include "pvanalyze/schema/kernel/thread_events.h"
-#include "pvanalyze/symbols/frame.h"
 
 namespace pvanalyze {
 namespace {
 
-constexpr Threshold hot_method_threshold{200, 25};  // ms, and percent of the running time
-
 bool is_cpu_sample(const EventType& type, const clr::Description& /*description*/) {
   return clr::ThreadSample::matches(type) || clr::is_machine_cpu_sample(type) ||
          kernel::Sample::matches(type);
-}
-
-// Not a thread's row, and not all the unnamed code of a module.
-bool names_a_method(const FrameName& name) {
-  return name.kind() == FrameName::Kind::method || name.kind() == FrameName::Kind::symbol;
-}
-
-// `calltree` takes the heaviest frame that has the text, so the start of a long name is enough.
-std::string search_text_of(const FrameName& name) {
-  constexpr size_t longest_search_text = 100;
-  const std::string_view parameters = name.parameters().size() > evidence_name_room ? "(" : name.parameters();
-  return std::string(
-      first_units(fmt::format("{}{}", name.qualified_method(), parameters), longest_search_text));
-}
-
-void find_hot_method(const Profile& running, bool is_overloaded, std::vector<Finding>& findings) {
-  const auto percent = [&running](const FrameTotals& row) {
-    return percent_of(row.exclusive.amount, running.total().amount);
-  };
-  std::vector<FrameTotals> rows = top_frames(running, Ranking::exclusive);
-  std::erase_if(rows, [&](const FrameTotals& row) {
-    return !hot_method_threshold.is_reached(row.exclusive.amount, percent(row)) ||
-           !names_a_method(running.frame(row.frame).name);
-  });
-  if (rows.empty()) return;
-  // Under overload threads lose their cores in the framework's system calls, which then look hot.
-  const auto own = std::find_if(rows.begin(), rows.end(), [&running](const FrameTotals& row) {
-    return running.frame(row.frame).is_application;
-  });
-  const FrameTotals& hot = is_overloaded && own != rows.end() ? *own : rows.front();
-  const std::string search_text = search_text_of(running.frame(hot.frame).name);
-  findings.push_back(
-      {"hotMethod", "A hot method",
-       fmt::format("{} ran for {:.1f} ms, {:.1f}% of the CPU time{}.", leaf_in_evidence(running, hot),
-                   hot.exclusive.amount, percent(hot), is_overloaded ? ", by a rough estimate" : ""),
-       NextStep{"calltree", "--caller-callee " + shell_quoted(search_text)}, hot.exclusive.amount});
 }
 
 Trait basis_trait(std::optional<CpuBasis> basis) {
@@ -80,6 +40,7 @@ class CpuLane final : public LaneAnalyzer {
 
   std::vector<LaneBucket> finish(const PassReport& /*report*/) override {
     ProfileBuilder builder(sites_.code(), Unit::milliseconds);
+    samples_.add_to(builder, ThreadStates::running);
     const Profile& profile = builder.profile();
     std::vector<Weight> running(count_);
     std::vector<OrderedMap<FrameId, double>> methods(count_);
@@ -94,8 +55,6 @@ class CpuLane final : public LaneAnalyzer {
       running[stretch.bucket] += weight_of(samples, ThreadStates::running);
       methods[stretch.bucket][*leaves[site]] += samples.cpu_ms;
     });
-    samples_.note_doubts_of_total();
-    samples_.note_doubts_of_methods(ThreadStates::running);
 
     std::vector<LaneBucket> buckets;
     for (size_t index = 0; index < count_; ++index) {
@@ -121,13 +80,31 @@ class CpuLane final : public LaneAnalyzer {
   CpuSamples samples_;
 };
 
+class CpuTally final : public ProcessTally {
+ public:
+  CpuTally(Dispatcher& events, const TraceHeader& header)
+      : sites_(events), samples_(events, sites_, header, {}, SampleDetail::totals) {}
+
+  ProcessShare share_of(ProcessId process) override {
+    const std::optional<double> cpu_ms = samples_.running_ms(process);
+    return {{cpu_ms}, "CPU " + fixed(cpu_ms, 1, " ms")};
+  }
+
+ private:
+  CallSites sites_;
+  CpuSamples samples_;
+};
+
 }  // namespace
 
 constinit const Topic topics::cpu{
-    "CPU samples", "CPU sample",
+    "CPU samples",
+    "CPU sample",
     "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x4018:5,"
     "System.Runtime:0:4:EventCounterIntervalSec=1",
-    "", is_cpu_sample};
+    "",
+    is_cpu_sample,
+    "PerfView collect /KernelEvents=Default"};
 
 CpuPart::CpuPart(Survey& survey)
     : sites(survey.sites()),
@@ -139,8 +116,6 @@ void CpuPart::finish(const Survey& /*survey*/) {
   running = samples.profile(ThreadStates::running);
   if (samples.measures_waiting()) waiting_ms = samples.total(ThreadStates::waiting).amount;
   is_overloaded = samples.is_overloaded();
-  samples.note_doubts_of_total();
-  samples.note_doubts_of_methods(ThreadStates::running);
 }
 
 void CpuPart::add_to_digest(const Survey& /*survey*/, Digest& digest) const {
@@ -148,7 +123,6 @@ void CpuPart::add_to_digest(const Survey& /*survey*/, Digest& digest) const {
   if (!running) return;
   digest.figures.push_back({"CPU Time", fixed(running->total().amount, 1, " ms"),
                             waiting_ms ? fixed(waiting_ms, 1, " ms waiting") : "waiting not measured"});
-  find_hot_method(*running, is_overloaded, digest.findings);
 }
 
 void CpuPart::add_to_page(const Survey& /*survey*/, std::vector<PageSection>& sections) const {
@@ -168,7 +142,10 @@ Subject cpu_subject() {
                        .title = "CPU ms",
                        .decimals = 1,
                        .is_default = true,
-                       .method_title = "Top method"}};
+                       .method_title = "Top method"},
+          .stack_sources = sample_stack_sources(topics::cpu),
+          .process_columns =
+              ProcessColumns{{{"cpuMs", "CPU ms", Unit::milliseconds}}, make_tally<CpuTally>, true}};
 }
 
 }  // namespace pvanalyze

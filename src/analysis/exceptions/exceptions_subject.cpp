@@ -2,64 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "pvanalyze/analysis/exceptions/exceptions.h"
+#include "pvanalyze/base/text.h"
 #include "pvanalyze/schema/clr/thread_events.h"
 
 namespace pvanalyze {
 namespace {
-
-constexpr Threshold exception_storm_threshold{100, 50};  // throws, and throws a second
-
-// Only to rank a storm of exceptions among the other findings. Traces do not say what a throw cost.
-constexpr double nominal_throw_ms = 0.01;
-
-struct ExceptionsPart final : SurveyPart {
-  explicit ExceptionsPart(Survey& survey) : sites(survey.sites()), exceptions(survey.events(), sites, {}) {}
-
-  void finish(const Survey& /*survey*/) override {
-    types = exceptions.by_type();
-    if (types.empty()) return;
-    throw_sites = build_profile(sites, origins_of(types), Unit::count, RuntimeFrames::exception_dispatch);
-  }
-
-  void add_to_digest(const Survey& survey, Digest& digest) const override {
-    if (!throw_sites) return;
-    const Weight& throws = throw_sites->total();
-    const uint64_t rethrows = exceptions.total() - throws.samples;
-    const std::string rethrown = rethrows > 0 ? ", and " + counted(rethrows, "rethrow") : "";
-    digest.figures.push_back(
-        {"Exceptions", grouped(throws.samples), counted(types.size(), "type") + rethrown});
-
-    const double per_second = survey.per_second(throws.amount);
-    if (!exception_storm_threshold.is_reached(throws.amount, per_second)) return;
-    const ExceptionRow& commonest = *std::max_element(
-        types.begin(), types.end(),
-        [](const ExceptionRow& a, const ExceptionRow& b) { return a.first_throws() < b.first_throws(); });
-    const std::optional<HeaviestFrame> thrower = heaviest_frame(throw_sites);
-    const std::string place = thrower && thrower->full_name != unnamed_frame
-                                  ? fmt::format(" {} threw {:.0f}%.", thrower->name, thrower->percent)
-                                  : "";
-    digest.findings.push_back(
-        {"exceptionStorm", "An exception storm",
-         fmt::format("{}, {:.0f} a second{}; {} are {}.", counted(throws.samples, "throw"), per_second,
-                     rethrown, grouped(commonest.first_throws()),
-                     FrameName::of_type(commonest.type).shortened(evidence_name_room, NameForm::qualified)) +
-             place,
-         NextStep{"exceptions", "--stacks --limit 1"},
-         static_cast<double>(exceptions.total()) * nominal_throw_ms});
-  }
-
-  void add_to_page(const Survey& /*survey*/, std::vector<PageSection>& sections) const override {
-    if (throw_sites) sections.push_back({.title = "Where it threw", .flame_graph = &*throw_sites});
-  }
-
-  CallSites& sites;
-  Exceptions exceptions;
-  std::vector<ExceptionRow> types;
-  std::optional<Profile> throw_sites;
-};
 
 std::optional<double> count_with_rethrows(const Survey& survey) {
   const uint64_t total = survey.part<ExceptionsPart>().exceptions.total();
@@ -104,11 +51,74 @@ class ExceptionsLane final : public LaneAnalyzer {
   Exceptions exceptions_;
 };
 
+class ThrowStacks final : public StackAnalyzer {
+ public:
+  ThrowStacks(Dispatcher& events, const TraceHeader& /*header*/, const StackRequest& request)
+      : StackAnalyzer(events, request),
+        exceptions_(events, sites(), {.with_rethrow_origins = request.with_rethrows}) {}
+
+ private:
+  void weigh(Stacks& stacks) override {
+    std::vector<ExceptionRow> rows = exceptions_.by_type();
+    std::erase_if(rows, [&](const ExceptionRow& row) {
+      if (contains_ignoring_case(row.type, request().type)) return false;
+      for (const OriginWeight& entry : row.origins) stacks.unfiltered_amount += entry.weight.amount;
+      return true;
+    });
+    if (!request().with_rethrows) note_rethrows(rows, remarks());
+    add(origins_of(rows), stacks);
+  }
+
+  Exceptions exceptions_;
+};
+
+class ThrowTally final : public ProcessTally {
+ public:
+  ThrowTally(Dispatcher& events, const TraceHeader& /*header*/) {
+    events.subscribe([this](const EventType& type) -> std::optional<Dispatcher::Subscription> {
+      if (!clr::ExceptionThrown::matches(type)) return std::nullopt;
+      const auto count = [this](const Event& event) { counts_[event.process] += event.count; };
+      return Dispatcher::Subscription{count, {Delivery::counted}};
+    });
+  }
+
+  ProcessShare share_of(ProcessId process) override {
+    const uint64_t count = counts_[process];
+    if (count == 0) return {{std::nullopt}};
+    return {{static_cast<double>(count)}, counted(count, "exception")};
+  }
+
+ private:
+  HashMap<ProcessId, uint64_t> counts_;
+};
+
 }  // namespace
 
 constinit const Topic topics::exceptions{
-    "exceptions", "exception", "Microsoft-Windows-DotNETRuntime:0x8018:4", "",
-    [](const EventType& type, const clr::Description& /*description*/) { return reports_exceptions(type); }};
+    "exceptions",
+    "exception",
+    "Microsoft-Windows-DotNETRuntime:0x8018:4",
+    "",
+    [](const EventType& type, const clr::Description& /*description*/) { return reports_exceptions(type); },
+    perfview_runtime_events};
+
+void ExceptionsPart::finish(const Survey& /*survey*/) {
+  types = exceptions.by_type();
+  if (types.empty()) return;
+  throw_sites = build_profile(sites, origins_of(types), Unit::count, RuntimeFrames::exception_dispatch);
+}
+
+void ExceptionsPart::add_to_digest(const Survey& /*survey*/, Digest& digest) const {
+  if (!throw_sites) return;
+  const Weight& throws = throw_sites->total();
+  const uint64_t rethrows = exceptions.total() - throws.samples;
+  const std::string rethrown = rethrows > 0 ? ", and " + counted(rethrows, "rethrow") : "";
+  digest.figures.push_back({"Exceptions", grouped(throws.samples), counted(types.size(), "type") + rethrown});
+}
+
+void ExceptionsPart::add_to_page(const Survey& /*survey*/, std::vector<PageSection>& sections) const {
+  if (throw_sites) sections.push_back({.title = "Where it threw", .flame_graph = &*throw_sites});
+}
 
 Subject exceptions_subject() {
   return {
@@ -122,6 +132,17 @@ Subject exceptions_subject() {
       .lane =
           Lane{
               .name = "exceptions", .make = make_lane<ExceptionsLane>, .title = "Throws", .is_default = true},
+      .stack_sources = {{.name = "exceptions",
+                         .title = "Exception",
+                         .measure = "Throws",
+                         .unit = Unit::count,
+                         .topic = &topics::exceptions,
+                         .make = make_stack_analyzer<ThrowStacks>,
+                         .runtime_frames = RuntimeFrames::exception_dispatch,
+                         .has_types = true,
+                         .has_rethrows = true}},
+      .process_columns =
+          ProcessColumns{{{"exceptionCount", "Exceptions", Unit::count}}, make_tally<ThrowTally>},
       .signs = {{runtime_switch(0x8000, 2)}, is_any_of<clr::ExceptionCaught>}};
 }
 

@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include "pvanalyze/schema/clr/catalog.h"
+
 namespace pvanalyze {
 
 GenerationHistory& GenerationHistory::operator+=(const GenerationHistory& other) {
@@ -22,6 +24,14 @@ double Gc::pause_ms() const {
 std::optional<double> Gc::size_after() const {
   if (!sizes_after) return std::nullopt;
   return std::accumulate(sizes_after->begin(), sizes_after->end(), 0.0);
+}
+
+std::string type_name(const Gc& gc) {
+  return clr::enum_name("GCType", index_of(gc.type));
+}
+
+std::string reason_name(const Gc& gc) {
+  return clr::enum_name("GCReason", index_of(gc.reason));
 }
 
 }  // namespace pvanalyze

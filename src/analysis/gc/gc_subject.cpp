@@ -8,23 +8,19 @@
 #include "pvanalyze/analysis/gc/gc_charts.h"
 #include "pvanalyze/analysis/gc/gc_details.h"
 #include "pvanalyze/analysis/gc/gc_lane.h"
+#include "pvanalyze/analysis/gc/gc_time_axis.h"
 #include "pvanalyze/schema/clr/allocation_events.h"
 
 namespace pvanalyze {
 namespace {
 
-constexpr Threshold paused_share_threshold{50, 10};  // ms, and percent of the time
-constexpr double long_pause_ms = 100;
-
 bool is_datas_event(const EventType& type, const clr::Description& description) {
   return clr::GcDynamicEvent::matches(type) && description.symbol != "CommittedUsage";
 }
 
-bool was_induced(const Gc& gc) {
-  return is_induced(gc.reason);
-}
-
-std::optional<std::string> gc_mode(const Survey& survey, const GcSummary* gcs) {
+std::optional<std::string> gc_mode(const Survey& survey) {
+  const std::vector<GcSummary>& summaries = survey.part<GcPart>().summaries;
+  const GcSummary* const gcs = summaries.empty() ? nullptr : summaries.data();
   if (!survey.runtime().has_gc_modes) return std::nullopt;
   if (survey.has_recorded(topics::datas)) return "server with DATAS";
   if (survey.runtime().has_server_gc ||
@@ -32,11 +28,6 @@ std::optional<std::string> gc_mode(const Survey& survey, const GcSummary* gcs) {
     return "server";
   if (gcs != nullptr || survey.runtime().version) return "workstation";
   return std::nullopt;
-}
-
-// " in PID 12" where there are several processes, and otherwise nothing.
-std::string in_process(const GcPart& part, const GcSummary& summary) {
-  return part.summaries.size() > 1 ? fmt::format(" in PID {}", number_of(summary.log->process)) : "";
 }
 
 std::string pauses_detail(const GcPart& part) {
@@ -61,41 +52,7 @@ void add_gc_figures(const GcPart& part, std::vector<Fact>& figures) {
       [](const GcSummary& a, const GcSummary& b) { return a.max_heap_size < b.max_heap_size; });
   if (!largest.max_heap_size) return;
   figures.push_back({"Max Heap Size", decimal_size(*largest.max_heap_size),
-                     "heap count " + heap_count_text(largest) + in_process(part, largest)});
-}
-
-void find_paused_share(const GcPart& part, std::vector<Finding>& findings) {
-  for (const GcSummary& summary : part.summaries) {
-    std::vector<const Gc*> gcs = summary.gcs;
-    std::erase_if(gcs, [&part](const Gc* gc) { return part.tools.asker_of(*gc).has_value(); });
-    const PauseStatistics pauses = pause_statistics(gcs);
-    const double percent = percent_of(pauses.total_ms, summary.window_ms);
-    if (!paused_share_threshold.is_reached(pauses.total_ms, percent)) continue;
-    return findings.push_back(
-        {"gcPausedShare", "Much time paused for GC",
-         fmt::format("{}{} paused it for {:.1f} ms, {:.1f}% of the time.", counted(pauses.count, "GC"),
-                     in_process(part, summary), pauses.total_ms, percent),
-         NextStep{"gcstats", "--details"}, pauses.total_ms});
-  }
-}
-
-void add_gc_findings(const GcPart& part, std::vector<Finding>& findings) {
-  find_paused_share(part, findings);
-  const PauseStatistics longest =
-      part.pauses_where([](const Gc& gc) { return gc.pause_ms() >= long_pause_ms; });
-  if (longest.count > 0) {
-    findings.push_back({"gcLongPauses", "Long GC pauses",
-                        fmt::format("{} of {} ms or more; the longest took {:.1f} ms.",
-                                    counted(longest.count, "pause"), long_pause_ms, longest.max_ms),
-                        NextStep{"gcstats", "--longest 5"}, longest.total_ms});
-  }
-  if (const PauseStatistics induced = part.pauses_where(was_induced); induced.count > 0) {
-    findings.push_back({"gcInduced", "Induced GCs",
-                        fmt::format("The program asked for {}, which paused it for {:.1f} ms.",
-                                    counted(induced.count, "GC"), induced.total_ms),
-                        NextStep{"events", "--type GCTriggered --payload Induced --stacks"},
-                        induced.total_ms});
-  }
+                     "heap count " + heap_count_text(largest) + part.in_process(largest)});
 }
 
 std::optional<double> count_gcs(const Survey& survey, bool (*test)(const Gc&)) {
@@ -108,7 +65,7 @@ std::optional<double> count_gcs(const Survey& survey, bool (*test)(const Gc&)) {
 std::optional<double> count_induced(const Survey& survey) {
   const auto& part = survey.part<GcPart>();
   if (part.gcs.empty()) return std::nullopt;
-  return static_cast<double>(part.pauses_where(was_induced).count);
+  return static_cast<double>(part.induced_pauses().count);
 }
 
 template <double PauseStatistics::*Figure>
@@ -139,14 +96,47 @@ std::vector<Metric> gc_metrics() {
           {"gc.heap.max", "largest heap size", Unit::bytes, false, largest_heap}};
 }
 
+class GcTally final : public ProcessTally {
+ public:
+  GcTally(Dispatcher& events, const TraceHeader& /*header*/) : window_(events.window()), log_(events) {}
+
+  void finish(const PassReport& report) override {
+    for (const GcSummary& summary : summarize_gcs(log_, window_, report.duration_ms))
+      pauses_[summary.log->process] = summary.pauses;
+  }
+
+  ProcessShare share_of(ProcessId process) override {
+    const PauseStatistics& pauses = pauses_[process];
+    if (pauses.count == 0) return {{std::nullopt, std::nullopt}};
+    return {{static_cast<double>(pauses.count), pauses.total_ms},
+            fmt::format("{} ({})", counted(pauses.count, "GC"), fixed(pauses.total_ms, 1, " ms"))};
+  }
+
+ private:
+  Window window_;
+  GcLog log_;
+  HashMap<ProcessId, PauseStatistics> pauses_;
+};
+
 }  // namespace
 
-constinit const Topic topics::gc{"GC", "GC", "Microsoft-Windows-DotNETRuntime:0x1:4", "",
-                                 is_any_of<clr::GcStart>};
+constinit const Topic topics::gc{"GC",
+                                 "GC",
+                                 "Microsoft-Windows-DotNETRuntime:0x1:4",
+                                 "",
+                                 is_any_of<clr::GcStart>,
+                                 perfview_runtime_events,
+                                 "",
+                                 RuntimeFeature::gc_events};
 
-constinit const Topic topics::datas{"DATAS", "DATAS event", "Microsoft-Windows-DotNETRuntime:0x1:4",
+constinit const Topic topics::datas{"DATAS",
+                                    "DATAS event",
+                                    "Microsoft-Windows-DotNETRuntime:0x1:4",
                                     "DATAS needs server GC, and on .NET 8 DOTNET_GCDynamicAdaptationMode=1.",
-                                    is_datas_event};
+                                    is_datas_event,
+                                    perfview_runtime_events,
+                                    "",
+                                    RuntimeFeature::datas};
 
 void GcPart::finish(const Survey& survey) {
   summaries = summarize_gcs(log, survey.window(), survey.pass().duration_ms);
@@ -160,12 +150,18 @@ PauseStatistics GcPart::pauses_where(const std::function<bool(const Gc&)>& test)
   return pause_statistics(chosen);
 }
 
+PauseStatistics GcPart::induced_pauses() const {
+  return pauses_where([](const Gc& gc) { return is_induced(gc.reason); });
+}
+
+std::string GcPart::in_process(const GcSummary& summary) const {
+  return summaries.size() > 1 ? fmt::format(" in PID {}", number_of(summary.log->process)) : "";
+}
+
 void GcPart::add_to_digest(const Survey& survey, Digest& digest) const {
-  digest.traits.push_back(
-      {"gcMode", "GC Mode", gc_mode(survey, summaries.empty() ? nullptr : summaries.data())});
+  digest.traits.push_back({"gcMode", "GC Mode", gc_mode(survey)});
   if (summaries.empty()) return;
   add_gc_figures(*this, digest.figures);
-  add_gc_findings(*this, digest.findings);
 }
 
 void GcPart::add_to_page(const Survey& survey, std::vector<PageSection>& sections) const {
@@ -183,6 +179,10 @@ Subject gc_subject() {
           .join = join_survey<GcPart>,
           .metrics = gc_metrics(),
           .lane = gc_lane(),
+          .time_axis = gcs_on_time_axis,
+          .process_columns = ProcessColumns{{{"gcCount", "GCs", Unit::count},
+                                             {"gcPauseMs", "GC Pause ms", Unit::milliseconds}},
+                                            make_tally<GcTally>},
           .signs = {{runtime_switch(0x1, 4)}, is_any_of<clr::SuspendBegin, clr::AllocationTick>}};
 }
 
@@ -190,7 +190,8 @@ Subject datas_subject() {
   return {.topic = &topics::datas,
           .commands = {"datas"},
           .profiles = {"default", "gc", "gc-verbose"},
-          .signs = {{runtime_switch(0x1, 4)}}};
+          .signs = {{runtime_switch(0x1, 4)}},
+          .applies = [](const Survey& s) { return gc_mode(s) != "workstation"; }};
 }
 
 }  // namespace pvanalyze

@@ -37,13 +37,13 @@ std::optional<double> disk_metric(const Survey& survey) {
 
 }  // namespace
 
-constinit const Topic topics::io{
-    "io",
-    "disk or file operation",
-    "",
-    "Only the Windows kernel records them, in an ETL file.",
-    is_any_of<kernel::DiskTransfer, kernel::FileTransfer>,
-    {"PerfView collect /KernelEvents=Default,FileIOInit,FileIO", "wpr -start DiskIO -start FileIO"}};
+constinit const Topic topics::io{"io",
+                                 "disk or file operation",
+                                 "",
+                                 "Only the Windows kernel records them, in an ETL file.",
+                                 is_any_of<kernel::DiskTransfer, kernel::FileTransfer>,
+                                 "PerfView collect /KernelEvents=Default,FileIOInit,FileIO",
+                                 "wpr -start DiskIO -start FileIO"};
 
 Subject io_subject() {
   return {.topic = &topics::io,

@@ -1,38 +1,7 @@
 #include "pvanalyze/analysis/jit/jit_subject.h"
 
-#include <fmt/format.h>
-
-#include "pvanalyze/analysis/jit/jit.h"
-
 namespace pvanalyze {
 namespace {
-
-constexpr Threshold jit_heavy_threshold{100, 20};  // ms, and percent of the time
-
-struct JitPart final : SurveyPart {
-  explicit JitPart(Survey& survey) : jit(survey.events()) {}
-
-  void finish(const Survey& /*survey*/) override {
-    for (const JitLog* const log : jit.logs()) totals += log->totals;
-  }
-
-  void add_to_digest(const Survey& survey, Digest& digest) const override {
-    if (totals.count == 0) return;
-    digest.figures.push_back(
-        {"JIT Time", fixed(totals.measured_ms(), 1, " ms"), counted(totals.count, "compilation")});
-
-    const double percent = survey.percent_of_time(totals.foreground_ms);
-    if (!jit_heavy_threshold.is_reached(totals.foreground_ms, percent)) return;
-    digest.findings.push_back(
-        {"jitHeavy", "JIT-heavy start-up",
-         fmt::format("Threads waited {:.1f} ms for {}, {:.1f}% of the time.", totals.foreground_ms,
-                     counted(totals.count - totals.background_count, "compilation"), percent),
-         NextStep{"jitstats", "--top 10 --group-by module"}, totals.foreground_ms});
-  }
-
-  JitAnalyzer jit;
-  JitTotals totals;
-};
 
 std::optional<double> compilation_count(const Survey& survey) {
   const uint64_t count = survey.part<JitPart>().totals.count;
@@ -66,9 +35,24 @@ class JitLane final : public LaneAnalyzer {
 
 }  // namespace
 
-constinit const Topic topics::jit{"JIT", "JIT event", "Microsoft-Windows-DotNETRuntime:0x1018:5",
+constinit const Topic topics::jit{"JIT",
+                                  "JIT event",
+                                  "Microsoft-Windows-DotNETRuntime:0x1018:5",
                                   "To see start-up, replace -p PID by a final -- dotnet App.dll.",
-                                  is_any_of<clr::JittingStarted, clr::JittingEnded>};
+                                  is_any_of<clr::JittingStarted, clr::JittingEnded>,
+                                  perfview_runtime_events,
+                                  "",
+                                  RuntimeFeature::jit};
+
+void JitPart::finish(const Survey& /*survey*/) {
+  for (const JitLog* const log : jit.logs()) totals += log->totals;
+}
+
+void JitPart::add_to_digest(const Survey& /*survey*/, Digest& digest) const {
+  if (totals.count == 0) return;
+  digest.figures.push_back(
+      {"JIT Time", fixed(totals.measured_ms(), 1, " ms"), counted(totals.count, "compilation")});
+}
 
 Subject jit_subject() {
   return {.topic = &topics::jit,

@@ -86,7 +86,7 @@ std::string Change::percent_text() const {
 Comparison compare(std::span<const Measurements> bases, const Measurements& now) {
   Comparison comparison;
   size_t metric = 0;
-  for (const Subject* const subject : all_subjects(SubjectOrder::metrics)) {
+  for (const Subject* const subject : all_subjects()) {
     for (const size_t end = metric + subject->metrics.size(); metric < end; ++metric) {
       const Change change =
           metric_change(metric, bases, now, [](const Reading& reading) { return reading.value; });

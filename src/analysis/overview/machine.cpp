@@ -4,10 +4,10 @@
 #include <initializer_list>
 #include <utility>
 
-#include "pvanalyze/analysis/gc/gc_summary.h"
+#include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/text.h"
-#include "pvanalyze/schema/clr/thread_events.h"
+#include "pvanalyze/schema/clr/description.h"
 #include "pvanalyze/schema/kernel/process_events.h"
 
 namespace pvanalyze {
@@ -22,23 +22,34 @@ bool is_etw_recorder(const Process& process) {
   return is_named_one_of(process.name, {"PerfView", "PerfView64", "WPRUI", "StandardCollector.Service"});
 }
 
+std::vector<const ProcessColumns*> columns_by_subject() {
+  std::vector<const ProcessColumns*> all;
+  for (const Subject* const subject : all_subjects()) {
+    if (subject->process_columns) all.push_back(&*subject->process_columns);
+  }
+  rank_by(all, [](const ProcessColumns* columns) { return columns->measures_work; });
+  return all;
+}
+
 }  // namespace
 
+std::vector<ProcessColumn> process_columns() {
+  std::vector<ProcessColumn> all;
+  for (const ProcessColumns* const subject : columns_by_subject())
+    all.insert(all.end(), subject->columns.begin(), subject->columns.end());
+  return all;
+}
+
 MachineSurvey::MachineSurvey(Dispatcher& events, const TraceHeader& header)
-    : events_(events),
-      census_(events),
-      names_(events),
-      sites_(events),
-      samples_(events, sites_, header, {}, SampleDetail::totals),
-      gcs_(events) {
+    : events_(events), census_(events), names_(events) {
+  for (const ProcessColumns* const subject : columns_by_subject())
+    tallies_.push_back(subject->make(events, header));
   events.subscribe([this](const EventType& type) -> std::optional<Dispatcher::Subscription> {
     if (!type.provider.starts_with(clr::name_of(clr::Provider::runtime))) return std::nullopt;
-    const auto count = [this, is_throw = clr::ExceptionThrown::matches(type)](const Event& event) {
+    const auto count = [this](const Event& event) {
       ProcessFigures& figures = figures_[event.process];
       figures.is_dotnet = true;
-      if (!events_.window().contains(event.time_ms)) return;
-      figures.runtime_events += event.count;
-      if (is_throw) figures.exceptions = figures.exceptions.value_or(0) + event.count;
+      if (events_.window().contains(event.time_ms)) figures.runtime_events += event.count;
     };
     return Dispatcher::Subscription{count, {Delivery::counted, Scope::whole_trace}};
   });
@@ -52,20 +63,20 @@ MachineSurvey::MachineSurvey(Dispatcher& events, const TraceHeader& header)
 }
 
 std::vector<ProcessFigures> MachineSurvey::processes(const PassReport& pass, std::string_view wanted) {
-  for (const GcSummary& summary : summarize_gcs(gcs_, events_.window(), pass.duration_ms)) {
-    ProcessFigures& figures = figures_[summary.log->process];
-    figures.gc_count = summary.gcs.size();
-    figures.gc_pause_ms = summary.pauses.total_ms;
-  }
+  for (const std::unique_ptr<ProcessTally>& tally : tallies_) tally->finish(pass);
   std::vector<ProcessFigures> rows;
   for (const ProcessId id : census_.processes()) {
     ProcessFigures row = figures_[id];
     row.process = names_[id];
-    row.cpu_ms = samples_.running_ms(id);
+    for (const std::unique_ptr<ProcessTally>& tally : tallies_) {
+      const ProcessShare share = tally->share_of(id);
+      row.values.insert(row.values.end(), share.values.begin(), share.values.end());
+      if (!share.words.empty()) row.phrases.push_back(share.words);
+    }
+    row.work = row.values.front().value_or(0);
     if (wanted.empty() || row.process.matches(wanted)) rows.push_back(std::move(row));
   }
-  rank_by(rows,
-          [](const ProcessFigures& row) { return std::pair(row.cpu_ms.value_or(0), row.runtime_events); });
+  rank_by(rows, [](const ProcessFigures& row) { return std::pair(row.work, row.runtime_events); });
   return rows;
 }
 

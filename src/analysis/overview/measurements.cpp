@@ -27,7 +27,7 @@ std::optional<NamedAmounts> amounts_of(const Survey& survey, const Subject& subj
 std::vector<Reading> read_metrics(const Survey& survey) {
   if (is_past_the_end(survey)) return std::vector<Reading>(all_metrics().size());
   std::vector<Reading> readings;
-  for (const Subject* const subject : all_subjects(SubjectOrder::metrics)) {
+  for (const Subject* const subject : all_subjects()) {
     const bool none_happened = survey.none_happened(*subject);
     for (const Metric& metric : subject->metrics) {
       Reading reading{metric.measure(survey)};

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze {
@@ -12,6 +12,17 @@ namespace {
 
 bool is_recorded_by(const Subject& subject, std::string_view profile) {
   return std::find(subject.profiles.begin(), subject.profiles.end(), profile) != subject.profiles.end();
+}
+
+std::string collect_command_for(const Topic& topic) {
+  std::string start = "pvanalyze collect -p PID";
+  for (const RecordingProfile& profile : recording_profiles()) {
+    for (const Subject* const subject : all_subjects()) {
+      if (subject->topic != &topic || !is_recorded_by(*subject, profile.name)) continue;
+      return profile.name == default_profile ? start : fmt::format("{} --profile {}", start, profile.name);
+    }
+  }
+  return fmt::format("{} --providers {}", start, shell_quoted(topic.providers));
 }
 
 }  // namespace
@@ -43,15 +54,15 @@ const std::vector<RecordingProfile>& recording_profiles() {
   return profiles;
 }
 
-std::string collect_command_for(const Topic& topic) {
-  std::string start = "pvanalyze collect -p PID";
-  for (const RecordingProfile& profile : recording_profiles()) {
-    for (const Subject* const subject : all_subjects()) {
-      if (subject->topic != &topic || !is_recorded_by(*subject, profile.name)) continue;
-      return profile.name == default_profile ? start : fmt::format("{} --profile {}", start, profile.name);
-    }
-  }
-  return fmt::format("{} --providers {}", start, shell_quoted(topic.providers));
+std::array<std::string, 2> recording_commands(const Topic& topic) {
+  if (topic.providers.empty()) return {std::string(topic.perfview_command), std::string(topic.wpr_command)};
+  return {collect_command_for(topic),
+          fmt::format("dotnet-trace collect -p PID --providers {}", shell_quoted(topic.providers))};
+}
+
+std::string recording_command(const Topic& topic) {
+  const std::array<std::string, 2> lines = recording_commands(topic);
+  return fmt::format("{}  # or: {}", lines[0], lines[1]);
 }
 
 }  // namespace pvanalyze

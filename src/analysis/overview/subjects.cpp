@@ -1,8 +1,7 @@
-#include <algorithm>
+#include "pvanalyze/analysis/overview/subjects.h"
 
 #include "pvanalyze/analysis/counters/counters_subject.h"
 #include "pvanalyze/analysis/cpu/cpu_subject.h"
-#include "pvanalyze/analysis/events/events_subject.h"
 #include "pvanalyze/analysis/exceptions/exceptions_subject.h"
 #include "pvanalyze/analysis/gc/gc_subject.h"
 #include "pvanalyze/analysis/heap/heap_subject.h"
@@ -10,10 +9,9 @@
 #include "pvanalyze/analysis/jit/jit_subject.h"
 #include "pvanalyze/analysis/locks/locks_subject.h"
 #include "pvanalyze/analysis/memory/allocations_subject.h"
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/overview/events_subject.h"
 #include "pvanalyze/analysis/requests/requests_subject.h"
 #include "pvanalyze/analysis/thread_pool/thread_pool_subject.h"
-#include "pvanalyze/base/ranking.h"
 
 namespace pvanalyze {
 namespace {
@@ -23,10 +21,10 @@ const std::vector<Subject>& subject_table() {
   static const std::vector<Subject> table{
       gc_subject(),
       datas_subject(),
-      jit_subject(),
       cpu_subject(),
-      allocations_subject(),
       exceptions_subject(),
+      allocations_subject(),
+      jit_subject(),
       locks_subject(),
       requests_subject(),
       thread_pool_subject(),
@@ -39,36 +37,33 @@ const std::vector<Subject>& subject_table() {
   return table;
 }
 
-// The other subjects follow these, in the order of the table.
-std::vector<const Topic*> leading_topics(SubjectOrder order) {
-  switch (order) {
-    case SubjectOrder::figures: return {&topics::everything, &topics::cpu, &topics::gc, &topics::allocations};
-    case SubjectOrder::metrics: return {&topics::everything, &topics::gc, &topics::allocations, &topics::cpu};
-    case SubjectOrder::lanes: return {&topics::gc, &topics::cpu, &topics::exceptions, &topics::allocations};
-    default: return {};
-  }
+template <class Row>
+std::vector<Row> rows_of_all_subjects(std::vector<Row> Subject::*rows) {
+  std::vector<Row> all;
+  for (const Subject& subject : subject_table())
+    all.insert(all.end(), (subject.*rows).begin(), (subject.*rows).end());
+  return all;
 }
 
 }  // namespace
 
-std::vector<const Subject*> all_subjects(SubjectOrder order) {
-  std::vector<const Subject*> subjects;
-  for (const Subject& subject : subject_table()) subjects.push_back(&subject);
-  const std::vector<const Topic*> leading = leading_topics(order);
-  sort_by(subjects, [&leading](const Subject* subject) {
-    return std::find(leading.begin(), leading.end(), subject->topic);
-  });
+const std::vector<const Subject*>& all_subjects() {
+  static const std::vector<const Subject*> subjects = [] {
+    std::vector<const Subject*> all;
+    for (const Subject& subject : subject_table()) all.push_back(&subject);
+    return all;
+  }();
   return subjects;
 }
 
 const std::vector<Metric>& all_metrics() {
-  static const std::vector<Metric> metrics = [] {
-    std::vector<Metric> all;
-    for (const Subject* const subject : all_subjects(SubjectOrder::metrics))
-      all.insert(all.end(), subject->metrics.begin(), subject->metrics.end());
-    return all;
-  }();
+  static const std::vector<Metric> metrics = rows_of_all_subjects(&Subject::metrics);
   return metrics;
+}
+
+const std::vector<StackSource>& all_stack_sources() {
+  static const std::vector<StackSource> sources = rows_of_all_subjects(&Subject::stack_sources);
+  return sources;
 }
 
 }  // namespace pvanalyze

@@ -36,7 +36,7 @@ Runtime RuntimeAnalyzer::operator[](ProcessId id) const {
   const Runtime* const found = runtimes_.find(id);
   Runtime runtime = found == nullptr ? Runtime() : *found;
   const RuntimeTraits& traits = table_[id];
-  runtime.has_gc_modes = !traits.gap_in("GC");
+  runtime.has_gc_modes = !traits.gap_in(RuntimeFeature::gc_events);
   if (!traits.kind.empty()) runtime.kind = traits.kind;
   if (runtime.kind || runtime.version)
     runtime.title = std::string(traits.title) + (runtime.version ? " " + *runtime.version : "");

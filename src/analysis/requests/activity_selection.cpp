@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "pvanalyze/analysis/exceptions/exceptions.h"
-#include "pvanalyze/analysis/overview/topics.h"
+#include "pvanalyze/analysis/memory/allocations_subject.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/schema/clr/thread_events.h"

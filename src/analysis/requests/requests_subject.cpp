@@ -3,154 +3,27 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <tuple>
 
-#include "pvanalyze/analysis/requests/activity_tracker.h"
-#include "pvanalyze/analysis/requests/request_table.h"
-#include "pvanalyze/base/text.h"
-#include "pvanalyze/base/unicode.h"
+#include "pvanalyze/analysis/requests/requests_time_axis.h"
 
 namespace pvanalyze {
 namespace {
 
-constexpr Threshold slow_median_threshold{3, 250};  // requests or calls, and their median in ms
-constexpr double slow_p99_ms = 500;
-constexpr double longest_warm_up_ms = 2000;
-constexpr Threshold failing_threshold{3, 2};  // failures, and percent of the endpoint's requests
-constexpr size_t most_findings_of_a_code = 3;
 constexpr size_t endpoints_on_the_page = 20;
 
-// Only to rank a failing endpoint among the other findings.
-constexpr double nominal_failure_ms = 1000;
-
-// The first request to an endpoint waits for the JIT, and just after attaching also for the tracing code.
-bool was_only_warming_up(const ActivityRow& row) {
-  const auto is_long = [](float duration_ms) { return duration_ms >= slow_p99_ms; };
-  return row.count > 1 && row.first_start_ms < longest_warm_up_ms && row.first_duration_ms >= slow_p99_ms &&
-         row.first_duration_ms < longest_warm_up_ms &&
-         std::count_if(row.durations_ms.begin(), row.durations_ms.end(), is_long) == 1;
-}
-
-bool is_slow(const ActivityRow& row) {
-  // A WebSocket is one request for as long as it is open.
-  constexpr int switching_protocols = 101;
-  if (!row.latencies || row.statuses.contains(switching_protocols)) return false;
-  return (row.latencies->p99_ms >= slow_p99_ms && !was_only_warming_up(row)) ||
-         slow_median_threshold.is_reached(static_cast<double>(row.count), row.latencies->p50_ms);
-}
-
-double failed_percent(const ActivityRow& row) {
-  return percent_of(static_cast<double>(row.failures), static_cast<double>(row.count));
-}
-
-bool is_failing(const ActivityRow& row) {
-  return failing_threshold.is_reached(static_cast<double>(row.failures), failed_percent(row));
-}
-
-std::vector<const ActivityRow*> first_rows_where(const std::vector<ActivityRow>& rows,
-                                                 bool (*test)(const ActivityRow&)) {
-  std::vector<const ActivityRow*> found;
-  for (const ActivityRow& row : rows) {
-    if (!row.is_overflow && test(row) && found.size() < most_findings_of_a_code) found.push_back(&row);
+Fact requests_figure(const RequestTotals& totals) {
+  std::string detail = "no activity ids, so no times";
+  if (totals.latencies) {
+    detail =
+        fmt::format("median {:.1f} ms, p99 {:.1f} ms", totals.latencies->p50_ms, totals.latencies->p99_ms);
+  } else if (totals.request_count == 0) {
+    detail = "none ended";
   }
-  return found;
+  if (totals.failed) detail += fmt::format(", {} failed", grouped(*totals.failed));
+  if (!totals.unfinished.empty()) detail += fmt::format(", {} unfinished", grouped(totals.unfinished.size()));
+  return {"Requests", grouped(totals.request_count), detail};
 }
-
-std::string_view endpoint_in_evidence(std::string_view name) {
-  return first_units(name, 2 * evidence_name_room);
-}
-
-std::string latency_text(const ActivityRow& row, std::string_view noun) {
-  if (!row.latencies) return counted(row.count, noun);
-  return fmt::format("{}, median {:.1f} ms, p99 {:.1f} ms", counted(row.count, noun), row.latencies->p50_ms,
-                     row.latencies->p99_ms);
-}
-
-NextStep look_at_endpoint(const ActivityRow& row) {
-  return {"requests", "--endpoint " + shell_quoted(endpoint_in_evidence(row.name))};
-}
-
-struct RequestsPart final : SurveyPart {
-  explicit RequestsPart(Survey& survey) : table({survey.window()}) {
-    // On a busy service this is as much work as all other subjects together.
-    survey.events().subscribe_aside([&] {
-      tracker.emplace(survey.events(), TrackingOptions{.other_activities = false},
-                      [this](Activity& one) { table.add(one); });
-    });
-  }
-
-  void finish(const Survey& survey) override {
-    tracker->finish(survey.pass().duration_ms);
-    // Finding the percentiles takes a while, in which the other subjects can finish.
-    ranked = std::async(survey.launch_policy(), [this] { return table.finish(); });
-  }
-
-  void add_to_digest(const Survey& survey, Digest& digest) const override {
-    const RequestTotals& totals = ranked.get();
-    if (totals.request_count > 0 || !totals.unfinished.empty()) digest.figures.push_back(figure(totals));
-    // Requests overlap, so their sum can exceed the time that there was.
-    const auto cost = [&survey](double time_ms) { return std::min(time_ms, survey.window_ms()); };
-    for (const ActivityRow* const row : first_rows_where(totals.endpoints, is_slow)) {
-      digest.findings.push_back({"slowEndpoint", "A slow endpoint", slow_endpoint_evidence(*row),
-                                 look_at_endpoint(*row), cost(row->total_ms)});
-    }
-    for (const ActivityRow* const row : first_rows_where(totals.outgoing, is_slow)) {
-      digest.findings.push_back(
-          {"slowOutgoingCall", "A slow outgoing call",
-           fmt::format("{}: {}.", endpoint_in_evidence(row->name), latency_text(*row, "call")),
-           look_at_endpoint(*row), cost(row->total_ms)});
-    }
-    for (const ActivityRow* const row : first_rows_where(totals.endpoints, is_failing)) {
-      digest.findings.push_back(
-          {"failingEndpoint", "A failing endpoint",
-           fmt::format("{} failed in {} of {} ({:.0f}%).", endpoint_in_evidence(row->name),
-                       grouped(row->failures), counted(row->count, "request"), failed_percent(*row)),
-           look_at_endpoint(*row), cost(static_cast<double>(row->failures) * nominal_failure_ms)});
-    }
-  }
-
-  void add_to_page(const Survey& /*survey*/, std::vector<PageSection>& sections) const override {
-    const RequestTotals& totals = ranked.get();
-    for (const auto& [title, noun, rows] : {std::tuple{"Endpoints", "request", &totals.endpoints},
-                                            std::tuple{"Outgoing calls", "call", &totals.outgoing}}) {
-      PageSection section{title};
-      for (const ActivityRow& row : *rows) {
-        if (section.facts.size() == endpoints_on_the_page) break;
-        const std::string failures =
-            row.failures > 0 ? fmt::format(", {} failed", grouped(row.failures)) : "";
-        section.facts.push_back({row.name, latency_text(row, noun) + failures});
-      }
-      if (!section.facts.empty()) sections.push_back(std::move(section));
-    }
-  }
-
-  static Fact figure(const RequestTotals& totals) {
-    std::string detail = "no activity ids, so no times";
-    if (totals.latencies) {
-      detail =
-          fmt::format("median {:.1f} ms, p99 {:.1f} ms", totals.latencies->p50_ms, totals.latencies->p99_ms);
-    } else if (totals.request_count == 0) {
-      detail = "none ended";
-    }
-    if (totals.failed) detail += fmt::format(", {} failed", grouped(*totals.failed));
-    if (!totals.unfinished.empty())
-      detail += fmt::format(", {} unfinished", grouped(totals.unfinished.size()));
-    return {"Requests", grouped(totals.request_count), detail};
-  }
-
-  static std::string slow_endpoint_evidence(const ActivityRow& row) {
-    std::string evidence =
-        fmt::format("{}: {}", endpoint_in_evidence(row.name), latency_text(row, "request"));
-    if (!row.children.empty() && row.children.front().total_ms >= row.total_ms / 2)
-      evidence += fmt::format("; it mostly waits for {}", endpoint_in_evidence(row.children.front().name));
-    return evidence + ".";
-  }
-
-  RequestTable table;
-  std::optional<ActivityTracker> tracker;
-  std::shared_future<RequestTotals> ranked;
-};
 
 std::optional<double> request_count(const Survey& survey) {
   const RequestTotals& totals = survey.part<RequestsPart>().ranked.get();
@@ -201,9 +74,9 @@ class RequestsLane final : public LaneAnalyzer {
       buckets.push_back({.height = latency(&Latencies::max_ms).value_or(0),
                          .has_events = sum.count > 0,
                          .members = {{"count", sum.count},
-                                     LaneBucket::number_or_null("failed", failed),
-                                     LaneBucket::number_or_null("p50Ms", latency(&Latencies::p50_ms)),
-                                     LaneBucket::number_or_null("maxMs", latency(&Latencies::max_ms))},
+                                     number_or_null("failed", failed),
+                                     number_or_null("p50Ms", latency(&Latencies::p50_ms)),
+                                     number_or_null("maxMs", latency(&Latencies::max_ms))},
                          .count = grouped(sum.count)});
     }
     return buckets;
@@ -238,7 +111,8 @@ class RequestsLane final : public LaneAnalyzer {
 // In order: activity ids, and which thread is in which; requests; calls; the delay in the thread pool's
 // queue; each request's status and route values. The last has "\n" as two characters.
 constinit const Topic topics::requests{
-    "requests", "request",
+    "requests",
+    "request",
     "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x1C019:5,"
     "System.Threading.Tasks.TplEventSource:0x40080:4,Microsoft.AspNetCore.Hosting:0x0:4,System.Net.Http:0x0:"
     "4,"
@@ -249,7 +123,48 @@ constinit const Topic topics::requests{
     "Microsoft.AspNetCore/Microsoft.AspNetCore.Hosting.UnhandledException:-httpContext.Request.Path;"
     "httpContext.Response.StatusCode;Route=httpContext.Request.RouteValues.*Enumerate\"",
     "For the activities of an EventSource of your own, add its name to the providers.",
-    is_any_of<libraries::HostRequestStart, libraries::KestrelRequestStart, libraries::HttpCallStart>};
+    is_any_of<libraries::HostRequestStart, libraries::KestrelRequestStart, libraries::HttpCallStart>,
+    "PerfView collect /ThreadTime /Providers=*Microsoft.AspNetCore.Hosting,*System.Net.Http"};
+
+std::string latency_text(const ActivityRow& row, std::string_view noun) {
+  if (!row.latencies) return counted(row.count, noun);
+  return fmt::format("{}, median {:.1f} ms, p99 {:.1f} ms", counted(row.count, noun), row.latencies->p50_ms,
+                     row.latencies->p99_ms);
+}
+
+RequestsPart::RequestsPart(Survey& survey) : table({survey.window()}) {
+  // On a busy service this is as much work as all other subjects together.
+  survey.events().subscribe_aside([&] {
+    tracker.emplace(survey.events(), TrackingOptions{.other_activities = false},
+                    [this](Activity& one) { table.add(one); });
+  });
+}
+
+void RequestsPart::finish(const Survey& survey) {
+  tracker->finish(survey.pass().duration_ms);
+  // Finding the percentiles takes a while, in which the other subjects can finish.
+  ranked = std::async(survey.launch_policy(), [this] { return table.finish(); });
+}
+
+void RequestsPart::add_to_digest(const Survey& /*survey*/, Digest& digest) const {
+  const RequestTotals& totals = ranked.get();
+  if (totals.request_count > 0 || !totals.unfinished.empty())
+    digest.figures.push_back(requests_figure(totals));
+}
+
+void RequestsPart::add_to_page(const Survey& /*survey*/, std::vector<PageSection>& sections) const {
+  const RequestTotals& totals = ranked.get();
+  for (const auto& [title, noun, rows] : {std::tuple{"Endpoints", "request", &totals.endpoints},
+                                          std::tuple{"Outgoing calls", "call", &totals.outgoing}}) {
+    PageSection section{title};
+    for (const ActivityRow& row : *rows) {
+      if (section.facts.size() == endpoints_on_the_page) break;
+      const std::string failures = row.failures > 0 ? fmt::format(", {} failed", grouped(row.failures)) : "";
+      section.facts.push_back({row.name, latency_text(row, noun) + failures});
+    }
+    if (!section.facts.empty()) sections.push_back(std::move(section));
+  }
+}
 
 Subject requests_subject() {
   constexpr Unit ms = Unit::milliseconds;
@@ -271,6 +186,7 @@ Subject requests_subject() {
                        .title = "Slowest ms",
                        .decimals = 1,
                        .count_title = "Reqs"},
+          .time_axis = requests_on_time_axis,
           .signs = {{{std::string(libraries::hosting_provider), 0, 4}}},
           .is_rare = true};
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "pvanalyze/analysis/overview/finding.h"
+#include "pvanalyze/analysis/survey/threshold.h"
 #include "pvanalyze/base/ranking.h"
 
 namespace pvanalyze {

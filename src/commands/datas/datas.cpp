@@ -1,4 +1,5 @@
 #include "json.h"
+#include "pvanalyze/analysis/gc/gc_subject.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/report/rows.h"

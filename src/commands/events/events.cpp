@@ -37,11 +37,11 @@ class LazyTypeNames {
 // The methods' names come at the end of a trace, so this reads it once before any row is written.
 class StackNames {
  public:
-  StackNames(Trace& trace, SymbolOptions& symbols)
+  StackNames(Session& session, const SymbolOptions& symbols)
       : sites_(events_),
         list_(sites_, Unit::count, RuntimeFrames::exception_dispatch, {.grouping = Grouping::line}) {
-    symbols.join(events_, sites_);
-    trace.read_unfiltered(events_);
+    symbols.join(session, events_, sites_);
+    session.trace().read_unfiltered(events_);
   }
 
   EventRows::Frames frames_of(const Event& event, const StackTable& stacks) {
@@ -145,7 +145,7 @@ class EventsCommand final : public Command {
     stacks_ = stacks_ || symbols_.is_given();
     Trace& trace = session.trace();
     const std::unique_ptr<StackNames> stack_names =
-        stacks_ ? std::make_unique<StackNames>(trace, symbols_) : nullptr;
+        stacks_ ? std::make_unique<StackNames>(session, symbols_) : nullptr;
     const std::unique_ptr<EventRows> rows = EventRows::make(session, limit_, stack_keys());
 
     Dispatcher events(session.window());
@@ -161,7 +161,6 @@ class EventsCommand final : public Command {
     const EventSearch search(events, filter_, stacks_ ? Delivery::with_stack : Delivery::each, write_row);
     trace.read(events);
     rows->finish(count);
-    symbols_.conclude(session.messages());
     return count;
   }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "pvanalyze/analysis/overview/topics.h"
+#include "pvanalyze/analysis/overview/profiles.h"
 #include "pvanalyze/report/text_writer.h"
 
 namespace pvanalyze {
@@ -28,7 +28,7 @@ void Messages::hint(std::string_view message, std::string_view command) {
 
 void Messages::hint(std::string_view message, const Topic& to_record) {
   const size_t count = lines_.size();
-  const std::array<std::string, 2> commands = to_record.recording_commands();
+  const std::array<std::string, 2> commands = recording_commands(to_record);
   add("hint", message, commands.front());
   if (lines_.size() == count) return;
   // Not through `add`, which would drop a line that an earlier topic has too.

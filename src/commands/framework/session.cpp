@@ -69,7 +69,12 @@ Json Session::warnings_json() const {
   return warnings;
 }
 
+void Session::conclude() {
+  for (const auto& remark : std::exchange(last_remarks_, {})) remark(messages_);
+}
+
 void Session::explain(const Outcome& outcome) {
+  conclude();
   if (outcome.empty_topics.empty() || std::exchange(has_explained_, true)) return;
   for (const size_t operand : outcome.empty_traces)
     trace(operand).explain_empty(outcome.empty_topics, outcome.is_filtered);

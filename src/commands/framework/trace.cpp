@@ -8,7 +8,7 @@
 #include "damage_warnings.h"
 #include "pvanalyze/analysis/events/event_census.h"
 #include "pvanalyze/analysis/events/silent_loss.h"
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/analysis/processes/processes.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/system.h"
@@ -151,7 +151,7 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
           duration_ms_, counted(stock.count, topic.event_noun), stock.first_ms)));
       continue;
     }
-    const auto hint = runtimes_ ? runtimes_->common().hint_on(topic.name, header().traits) : std::nullopt;
+    const auto hint = runtimes_ ? topic.obstacle(runtimes_->common(), header().traits) : std::nullopt;
     if (hint) {
       messages_.hint(with_path(fmt::format("no {}s found: {}", topic.event_noun, *hint)));
       continue;
@@ -163,7 +163,7 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
     }
     const std::string message = with_path(fmt::format(
         "no {}s found: they were not recorded, or there were none. To record them:", topic.event_noun));
-    if (const auto command = header().traits.command_to_record(topic.name)) {
+    if (const auto command = topic.command_for(header().traits)) {
       messages_.hint(message, *command);
       continue;
     }
@@ -173,7 +173,7 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
 }
 
 bool Trace::was_switched_on(const Topic& topic) const {
-  const std::vector<const Subject*> subjects = all_subjects();
+  const std::vector<const Subject*>& subjects = all_subjects();
   return providers_ && std::any_of(subjects.begin(), subjects.end(), [&](const Subject* subject) {
            return subject->topic == &topic && providers_->has_any_of(subject->signs.switches);
          });

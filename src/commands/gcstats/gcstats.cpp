@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "pvanalyze/analysis/cpu/thread_readings.h"
+#include "pvanalyze/analysis/gc/gc_subject.h"
 #include "pvanalyze/analysis/gc/gc_summary.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "pvanalyze/analysis/cpu/cpu_subject.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/commands/registry.h"

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "exports.h"
+#include "pvanalyze/analysis/cpu/cpu_subject.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/base/units.h"

@@ -4,9 +4,29 @@
 
 #include <utility>
 
+#include "pvanalyze/analysis/stacks/benchmark.h"
 #include "pvanalyze/base/units.h"
 
 namespace pvanalyze {
+namespace {
+
+void hint_on_patterns(const ProfileOptions& profile, Messages& messages) {
+  for (const NamePatterns* const patterns : {&profile.root, &profile.focus, &profile.hide}) {
+    for (const std::string& sentence : patterns->describe_unmatched()) messages.hint(sentence);
+  }
+}
+
+void note_iterations(const BenchmarkIterations& iterations, Messages& messages) {
+  if (iterations.count() == 0) {
+    return messages.hint(
+        "--benchmark finds no measured iteration here; BenchmarkDotNet marks them in the traces that it "
+        "records with '--profiler EP'");
+  }
+  messages.note(fmt::format("this covers BenchmarkDotNet's {}, which took {:.0f} ms",
+                            counted(iterations.count(), "measured iteration"), iterations.measured_ms()));
+}
+
+}  // namespace
 
 void declare_patterns(Options& options, std::string_view name, NamePatterns& target, std::string help) {
   target = NamePatterns(name);
@@ -35,28 +55,13 @@ std::unique_ptr<SiteList> StackOptions::site_list(CallSites& sites, Unit unit,
 
 void StackOptions::join(Session& session, Dispatcher& events, CallSites& sites, bool weighs_samples) {
   activity_.apply(session, events, sites, weighs_samples);
-  symbols_.join(events, sites);
+  symbols_.join(session, events, sites);
   if (has_symbols()) profile_.grouping = Grouping::line;
+  session.remark_at_end([profile = profile_](Messages& messages) { hint_on_patterns(profile, messages); });
   if (!profile_.benchmark) return;
-  iterations_ = std::make_shared<BenchmarkIterations>(events);
-  sites.select(
-      [iterations = iterations_](const Event& event) { return iterations->is_measuring(event.process); });
-}
-
-void StackOptions::conclude(Messages& messages) const {
-  symbols_.conclude(messages);
-  for (const NamePatterns* const patterns : {&profile_.root, &profile_.focus, &profile_.hide}) {
-    for (const std::string& sentence : patterns->describe_unmatched()) messages.hint(sentence);
-  }
-  if (!iterations_) return;
-  if (iterations_->count() == 0) {
-    messages.hint(
-        "--benchmark finds no measured iteration here; BenchmarkDotNet marks them in the traces that it "
-        "records with '--profiler EP'");
-    return;
-  }
-  messages.note(fmt::format("this covers BenchmarkDotNet's {}, which took {:.0f} ms",
-                            counted(iterations_->count(), "measured iteration"), iterations_->measured_ms()));
+  const auto iterations = std::make_shared<BenchmarkIterations>(events);
+  sites.select([iterations](const Event& event) { return iterations->is_measuring(event.process); });
+  session.remark_at_end([iterations](Messages& messages) { note_iterations(*iterations, messages); });
 }
 
 }  // namespace pvanalyze

@@ -1,7 +1,9 @@
 #include "pvanalyze/commands/stacks/stack_query.h"
 
+#include <memory>
 #include <utility>
 
+#include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/report/cpu_basis.h"
@@ -25,9 +27,9 @@ void note_on_lines(Session& session, const Stacks& stacks, Grouping grouping) {
 }  // namespace
 
 void StackQuery::declare(Options& options) {
-  Choices<StackSource> sources;
-  for (const StackSourceInfo& source : stack_sources())
-    sources.emplace_back(source.name, static_cast<StackSource>(sources.size()));
+  Choices<const StackSource*> sources;
+  for (const StackSource& source : all_stack_sources()) sources.emplace_back(source.name, &source);
+  request_.source = sources.front().second;
   options.choice("--stack-source", request_.source, sources, "What a stack is weighed by");
   options.text("--type", "TEXT", request_.type,
                "With --stack-source alloc or exceptions: only the types with this in their name");
@@ -43,10 +45,9 @@ void StackQuery::declare(Options& options) {
 }
 
 void StackQuery::check() const {
-  if (request_.with_rethrows && request_.source != StackSource::exceptions)
+  if (request_.with_rethrows && !request_.source->has_rethrows)
     throw UsageError("--rethrows needs --stack-source exceptions");
-  if (!request_.type.empty() && request_.source != StackSource::alloc &&
-      request_.source != StackSource::exceptions) {
+  if (!request_.type.empty() && !request_.source->has_types) {
     throw UsageError("--type needs --stack-source alloc or exceptions");
   }
 }
@@ -61,25 +62,25 @@ Stacks StackQuery::run(Session& session, Dispatcher& events, Grouping grouping, 
   request.options = shared_.profile();
   request.options.grouping = grouping;
   request.with_tracks = with_tracks;
-  StackAnalyzer analyzer(events, session.trace().header(), std::move(request));
+  const std::unique_ptr<StackAnalyzer> analyzer =
+      request.source->make(events, session.trace().header(), request);
   StackOptions shared = shared_;
-  shared.join(session, events, analyzer.sites(), weighs_samples());
-  Stacks stacks = analyzer.finish(session.trace().read(events).duration_ms);
+  shared.join(session, events, analyzer->sites(), weighs_samples());
+  Stacks stacks = analyzer->finish(session.trace().read(events).duration_ms);
   if (has_symbols()) note_on_lines(session, stacks, grouping);
-  shared.conclude(session.messages());
+  session.conclude();  // before the result is written, since exports and pages carry the notes
   return stacks;
 }
 
 Outcome StackQuery::outcome(Session& session, const Stacks& stacks) const {
   const bool is_empty = stacks.profile.total().is_zero();
-  if (is_empty && request_.source == StackSource::cpu && stacks.waiting_ms > 0) {
+  if (is_empty && stacks.leaves_out_waiting() && stacks.waiting_ms > 0) {
     session.messages().hint(
         "no thread was running in this window or filter; --stack-source threadtime shows the waiting ones");
     return Outcome::answered();
   }
   // A note has said that the trace has no context switches.
-  if (request_.source == StackSource::waiting && stacks.cpu_basis && !stacks.waiting_ms)
-    return Outcome::answered();
+  if (stacks.source.name == "waiting" && stacks.cpu_basis && !stacks.waiting_ms) return Outcome::answered();
   const bool is_filtered = stacks.waiting_ms || !request_.type.empty() || shared_.profile().thread ||
                            shared_.profile().may_reject_frames() || shared_.selects_events();
   return Outcome::empty_if(is_empty, *stacks.source.topic, is_filtered);
@@ -93,7 +94,7 @@ Json result_keys(const Stacks& stacks) {
   Json keys{{"stackSource", stacks.source.name}, {"unit", name_of(stacks.profile.unit())}};
   if (stacks.is_time()) keys["waitingMs"] = rounded(stacks.waiting_ms, 2);
   keys["total"] = amount_json(stacks, stacks.profile.total());
-  if (stacks.source.topic == &topics::cpu) keys["cpuBasis"] = basis_json(stacks.cpu_basis);
+  if (stacks.source.weighs_samples) keys["cpuBasis"] = basis_json(stacks.cpu_basis);
   return keys;
 }
 

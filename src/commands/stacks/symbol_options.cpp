@@ -11,15 +11,13 @@ void SymbolOptions::declare(Options& options) {
                 "Show source lines, from the PDBs or assemblies in this folder");
 }
 
-void SymbolOptions::join(Dispatcher& events, CallSites& sites) {
+void SymbolOptions::join(Session& session, Dispatcher& events, CallSites& sites) const {
   if (!is_given()) return;
-  sites.code().set_lines(std::make_shared<SourceLines>(events, sites.code(), folders_));
-  lines_ = sites.code().lines();
-}
-
-void SymbolOptions::conclude(Messages& messages) const {
-  if (lines_ == nullptr) return;
-  for (const std::string& note : lines_->notes()) messages.note(note);
+  const auto lines = std::make_shared<SourceLines>(events, sites.code(), folders_);
+  sites.code().set_lines(lines);
+  session.remark_at_end([lines](Messages& messages) {
+    for (const std::string& note : lines->notes()) messages.note(note);
+  });
 }
 
 }  // namespace pvanalyze

@@ -14,7 +14,7 @@ Measurements measure_trace(Session& session, size_t operand, bool per_second,
                            std::vector<size_t>& empty_traces) {
   Trace& trace = session.trace(operand);
   Dispatcher events(session.window());
-  Survey survey(events, trace.header());
+  Survey survey(events, trace.header(), all_subjects());
   survey.finish(trace.read(events));
   if (survey.event_count() == 0) empty_traces.push_back(operand);
   return measure(survey, per_second);

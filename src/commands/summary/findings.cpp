@@ -10,24 +10,22 @@
 namespace pvanalyze {
 namespace {
 
-// Its evidence is the first clause of each warning.
-Finding untrusted_trace(const std::vector<Warning>& warnings) {
-  std::vector<std::string_view> faults;
-  for (const Warning& warning : warnings) {
-    const std::string_view message = warning.message;
-    faults.push_back(message.substr(0, std::min(message.find(';'), message.find(", "))));
-  }
-  return {"untrustedTrace", "The trace cannot be fully trusted",
-          capitalized(fmt::format("{}.", fmt::join(faults, "; "))),
-          NextStep{"info", "", NextStep::Reads::whole_trace}};
+// It is not in the table, since the warnings are whole only when all other rules have looked at their stacks.
+RuledFinding untrusted_trace(const std::vector<Warning>& warnings) {
+  static const Rule rule{
+      .code = "untrustedTrace", .title = "The trace cannot be fully trusted", .urgency = Urgency::qualifies};
+  std::vector<std::string> sentences;
+  sentences.reserve(warnings.size());
+  for (const Warning& warning : warnings) sentences.push_back(capitalized(warning.message) + ".");
+  return {{fmt::format("{}", fmt::join(sentences, " ")), {"info", "", NextStep::Reads::whole_trace}}, &rule};
 }
 
 }  // namespace
 
-std::vector<ListedFinding> list_findings(const std::vector<Finding>& findings, const Trace& trace,
+std::vector<ListedFinding> list_findings(const std::vector<RuledFinding>& findings, const Trace& trace,
                                          const Settings& settings) {
   std::vector<ListedFinding> listed;
-  const auto add = [&](const Finding& finding) {
+  const auto add = [&](const RuledFinding& finding) {
     listed.push_back({finding, next_command_line(finding.next, trace, settings)});
   };
   if (!trace.warnings().empty()) add(untrusted_trace(trace.warnings()));

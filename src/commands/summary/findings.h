@@ -4,17 +4,17 @@
 #include <string>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/finding.h"
+#include "pvanalyze/analysis/findings/diagnosis.h"
 #include "pvanalyze/commands/framework/session.h"
 
 namespace pvanalyze {
 
-struct ListedFinding : Finding {
+struct ListedFinding : RuledFinding {
   std::string next_command;
 };
 
 // The faults of the trace itself come first, then `findings`.
-std::vector<ListedFinding> list_findings(const std::vector<Finding>& findings, const Trace& trace,
+std::vector<ListedFinding> list_findings(const std::vector<RuledFinding>& findings, const Trace& trace,
                                          const Settings& settings);
 
 }  // namespace pvanalyze

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/figures.h"
 #include "pvanalyze/analysis/overview/gate.h"
+#include "pvanalyze/analysis/survey/figures.h"
 #include "pvanalyze/commands/framework/command.h"
 #include "pvanalyze/report/result_document.h"
 

@@ -1,5 +1,7 @@
 #include "machine_table.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -11,18 +13,22 @@
 namespace pvanalyze {
 namespace {
 
-const Columns<ProcessFigures>& machine_columns() {
+Columns<ProcessFigures> machine_columns() {
   using Figures = ProcessFigures;
-  static const Columns<Figures> columns{
+  Columns<Figures> columns{
       {"processId", "PID", cell::plain, [](const Figures& row) { return number_of(row.process.id); }},
       {"name", "Process", cell::name, [](const Figures& row) { return row.process.name; }},
       {"commandLine", "", cell::text, [](const Figures& row) { return row.process.command_line; }},
       {"isDotNet", "", cell::plain, &Figures::is_dotnet},
-      {"", ".NET", cell::text, [](const Figures& row) { return std::string(row.is_dotnet ? "yes" : "-"); }},
-      {"cpuMs", "CPU ms", cell::ms, &Figures::cpu_ms},
-      {"gcCount", "GCs", cell::count, &Figures::gc_count},
-      {"gcPauseMs", "GC Pause ms", cell::ms, &Figures::gc_pause_ms},
-      {"exceptionCount", "Exceptions", cell::count, &Figures::exceptions}};
+      {"", ".NET", cell::text, [](const Figures& row) { return std::string(row.is_dotnet ? "yes" : "-"); }}};
+  size_t index = 0;
+  for (const ProcessColumn& column : process_columns()) {
+    const auto value = [at = index++, is_whole = column.unit == Unit::count](const Figures& row) {
+      return row.values[at] && is_whole ? Json(to_integer(*row.values[at])) : or_null(row.values[at]);
+    };
+    columns.add({std::string(column.key), std::string(column.title),
+                 column.unit == Unit::count ? cell::count : cell::ms, value});
+  }
   return columns;
 }
 
@@ -67,7 +73,7 @@ std::vector<ProcessFigures> MachineTable::shown_rows() const {
   for (size_t rank = 0; rank < rows_.size(); ++rank) {
     const ProcessFigures& row = rows_[rank];
     if (row.is_dotnet) ++dotnet_rank;
-    const bool is_busy = rank < most_of_each && row.cpu_ms.value_or(0) > 0;
+    const bool is_busy = rank < most_of_each && row.work > 0;
     if (is_busy || (row.is_dotnet && dotnet_rank <= most_of_each) || row.process.id == described_)
       shown.push_back(row);
   }
@@ -100,10 +106,8 @@ void MachineTable::print(TextWriter& text) const {
 std::vector<Fact> MachineTable::facts() const {
   std::vector<Fact> facts;
   for (const ProcessFigures& row : shown_rows()) {
-    std::string value = fmt::format("{}CPU {}", row.is_dotnet ? ".NET, " : "", fixed(row.cpu_ms, 1, " ms"));
-    if (row.gc_count)
-      value += fmt::format(", {} ({})", counted(*row.gc_count, "GC"), fixed(row.gc_pause_ms, 1, " ms"));
-    if (row.exceptions) value += ", " + counted(*row.exceptions, "exception");
+    const std::string value =
+        fmt::format("{}{}", row.is_dotnet ? ".NET, " : "", fmt::join(row.phrases, ", "));
     facts.push_back({fmt::format("{} (PID {})", row.process.name, id_text(row.process.id)), value});
   }
   return facts;

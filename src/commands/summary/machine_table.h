@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/figures.h"
 #include "pvanalyze/analysis/overview/machine.h"
+#include "pvanalyze/analysis/survey/figures.h"
 #include "pvanalyze/commands/framework/session.h"
 
 namespace pvanalyze {

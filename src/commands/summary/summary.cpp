@@ -31,11 +31,12 @@ class SummaryCommand final : public Command {
     Trace& trace = session.trace();
     const std::optional<MachineTable> machine = MachineTable::of(session);
     Dispatcher events(session.window());
-    Survey survey(events, trace.header());
+    Survey survey(events, trace.header(), all_subjects());
+    const Diagnosis diagnosis(survey);
     survey.finish(trace.read(events, machine ? std::optional(machine->described()) : std::nullopt));
 
     SummaryReport report{trace, survey, machine, gates_, survey.digest()};
-    report.findings = list_findings(report.digest.findings, trace,
+    report.findings = list_findings(diagnosis.findings(), trace,
                                     machine ? machine->narrowed_settings() : session.settings());
     gates_.judge(session.messages(), {}, {read_metrics(survey)});
     if (survey.event_count() > 0 && !report.has_recorded_any_subject()) {

@@ -25,7 +25,7 @@ SubjectNames subject_names(const Survey& survey) {
   SubjectNames names;
   for (const Subject* const subject : all_subjects()) {
     const Topic& topic = *subject->topic;
-    if (&topic == &topics::everything) continue;
+    if (&topic == &topics::everything || (subject->applies != nullptr && !subject->applies(survey))) continue;
     (survey.coverage().has_recorded(topic, subject->signs) ? names.recorded : names.not_seen)
         .push_back(topic.name);
     if (survey.none_happened(*subject)) names.none_happened.push_back(topic.name);
@@ -80,7 +80,7 @@ void print_findings(TextWriter& text, const std::vector<ListedFinding>& findings
   bool is_cut = false;
   for (size_t rank = 0; rank < findings.size(); ++rank) {
     const ListedFinding& finding = findings[rank];
-    text.strong(fmt::format("{:2}. {}", rank + 1, finding.title));
+    text.strong(fmt::format("{:2}. {}", rank + 1, finding.rule->title));
     const bool shows_evidence = fits(finding.evidence);
     const bool shows_next = fits(finding.next_command);
     if (shows_evidence) text.paragraph(finding.evidence, "    ");
@@ -92,8 +92,8 @@ void print_findings(TextWriter& text, const std::vector<ListedFinding>& findings
 }
 
 Columns<ListedFinding> finding_columns() {
-  return {{"code", "", cell::text, &Finding::code},
-          {"title", "", cell::text, &Finding::title},
+  return {{"code", "", cell::text, [](const ListedFinding& finding) { return finding.rule->code; }},
+          {"title", "", cell::text, [](const ListedFinding& finding) { return finding.rule->title; }},
           {"evidence", "", cell::text, &Finding::evidence},
           {"nextCommand", "", cell::text, &ListedFinding::next_command},
           {"costMs", "", cell::decimal(1, 1), &Finding::cost_ms}};
@@ -169,9 +169,10 @@ void write_summary_page(Session& session, const SummaryReport& report, const Out
   page.section("Findings");
   // The warnings stand at the top, so the finding that repeats them is left out.
   std::vector<ListedFinding> findings = report.findings;
-  std::erase_if(findings, [](const ListedFinding& finding) { return finding.code == "untrustedTrace"; });
+  std::erase_if(findings,
+                [](const ListedFinding& finding) { return finding.rule->code == "untrustedTrace"; });
   for (const ListedFinding& finding : findings)
-    page.callout({std::string(finding.title), finding.evidence, finding.next_command});
+    page.callout({std::string(finding.rule->title), finding.evidence, finding.next_command});
   if (findings.empty()) page.paragraph(no_findings);
   if (!report.gates.empty()) {
     page.section("Gates");

@@ -7,7 +7,7 @@
 #include "findings.h"
 #include "gates.h"
 #include "machine_table.h"
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/commands/framework/session.h"
 
 namespace pvanalyze {

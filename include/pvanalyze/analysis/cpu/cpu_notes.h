@@ -16,7 +16,11 @@ struct MethodDoubts {
   std::vector<OriginWeight> stuck;
 };
 
-void note_methods(const MethodDoubts& doubts, ThreadStates states, CallSites& sites, const Remarks& remarks);
+// Where it is a guess whether threads ran or waited.
+void note_states(const MethodDoubts& doubts, ThreadStates states, CallSites& sites, const Remarks& remarks);
+
+// Where time may be shown on the wrong method.
+void note_polls(const MethodDoubts& doubts, const Remarks& remarks);
 
 void note_overload(const Remarks& remarks);
 

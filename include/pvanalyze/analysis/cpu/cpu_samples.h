@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "pvanalyze/analysis/cpu/cpu_notes.h"
 #include "pvanalyze/analysis/cpu/kernel_samples.h"
 #include "pvanalyze/analysis/cpu/sample_groups.h"
 #include "pvanalyze/analysis/cpu/sampled_time.h"
@@ -20,18 +21,21 @@ namespace pvanalyze {
 class CpuSamples : Analyzer {
  public:
   using Stretch = SampleStretch;
-  using OriginTest = std::function<bool(const Origin&)>;
 
   // There may be 256 buckets at most.
   CpuSamples(Dispatcher& events, CallSites& sites, const TraceHeader& header, Buckets buckets = {},
              SampleDetail detail = SampleDetail::times);
 
-  // These are for after the pass, and cover the window.
+  // These are for after the pass, and cover the window. Each of the first four says in notes why what it
+  // gives may be wrong.
   const SampleGroups& groups();
-  Profile profile(ThreadStates states);
-  Weight total(ThreadStates states);
   // Nothing if the process has no samples at all.
   std::optional<double> running_ms(ProcessId process);
+  Profile profile(ThreadStates states);
+  // The same with the builder's filters. It returns the time that the stacks which pass them waited.
+  double add_to(ProfileBuilder& builder, ThreadStates states);
+
+  Weight total(ThreadStates states);
   // Thread by thread, each in time order, if the times were kept.
   void replay(const StretchVisitor& visit);
 
@@ -42,13 +46,11 @@ class CpuSamples : Analyzer {
   // Whether the CPU time is an estimate from a machine with too few cores, and so an upper one.
   bool is_overloaded();
 
-  // Whoever shows CPU time calls the first, and whoever shows methods the second too. They say in notes why
-  // the total, or the methods among those `states` that pass the test, may be wrong.
-  void note_doubts_of_total();
-  void note_doubts_of_methods(ThreadStates states, const OriginTest& accepts = {});
-
  private:
   std::deque<SampledTime>& sampled();
+  const SampleGroups& unremarked_groups();
+  void note_doubts_of_total();
+  MethodDoubts doubts_of_methods(const std::function<bool(const Origin&)>& accepts);
 
   const Window& window_;
   const Remarks& remarks_;
@@ -64,6 +66,8 @@ class CpuSamples : Analyzer {
   std::optional<std::deque<SampledTime>> sampled_;
   std::optional<SampleGroups> groups_;
   HashMap<ProcessId, double> running_ms_;
+  bool has_noted_total_ = false;
+  bool has_noted_states_ = false;
 };
 
 }  // namespace pvanalyze

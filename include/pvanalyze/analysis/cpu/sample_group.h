@@ -4,24 +4,11 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <string>
-#include <string_view>
 
 #include "pvanalyze/analysis/stacks/call_sites.h"
+#include "pvanalyze/analysis/stacks/cpu_basis.h"
 
 namespace pvanalyze {
-
-// What a CPU time rests on, the weakest first.
-enum class CpuBasis : uint8_t {
-  estimate,  // the sampler alone
-  counter,   // scaled to the runtime's CPU counter
-  kernel,    // the kernel's readings of each thread, or its own samples
-};
-
-// The value of `cpuBasis`, and the same in words.
-std::string_view name_of(CpuBasis basis);
-std::string_view description_of(CpuBasis basis);
-std::string sentence_on(CpuBasis basis);
 
 enum class SampleState : uint8_t {
   waiting,

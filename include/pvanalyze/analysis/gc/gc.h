@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "pvanalyze/schema/clr/gc_events.h"
@@ -74,6 +75,9 @@ struct Gc {
   // The large and pinned heaps are collected with generation 2.
   bool collects(size_t generation_index) const { return generation >= std::min<size_t>(generation_index, 2); }
 };
+
+std::string type_name(const Gc& gc);
+std::string reason_name(const Gc& gc);
 
 // One heap, over one GC or several.
 struct HeapHistory {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "pvanalyze/analysis/gc/gc_summary.h"
-#include "pvanalyze/analysis/overview/figures.h"
+#include "pvanalyze/analysis/survey/figures.h"
 
 namespace pvanalyze {
 

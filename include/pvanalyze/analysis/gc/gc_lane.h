@@ -1,7 +1,7 @@
 // GCs and their pauses as a lane of the timeline.
 #pragma once
 
-#include "pvanalyze/analysis/overview/lane.h"
+#include "pvanalyze/analysis/survey/lane.h"
 
 namespace pvanalyze {
 

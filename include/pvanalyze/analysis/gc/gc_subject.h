@@ -2,13 +2,19 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <vector>
 
 #include "pvanalyze/analysis/gc/gc_summary.h"
 #include "pvanalyze/analysis/gc/tool_gcs.h"
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/survey/subject.h"
 
 namespace pvanalyze {
+
+namespace topics {
+extern const Topic gc;
+extern const Topic datas;
+}  // namespace topics
 
 struct GcPart final : SurveyPart {
   explicit GcPart(Survey& survey) : log(survey.events()), tools(survey.events()) {}
@@ -19,6 +25,10 @@ struct GcPart final : SurveyPart {
 
   // Among the program's own GCs: those that a measuring tool asked for are left out.
   PauseStatistics pauses_where(const std::function<bool(const Gc&)>& test) const;
+  PauseStatistics induced_pauses() const;
+
+  // " in PID 12" where there are several processes, and otherwise nothing.
+  std::string in_process(const GcSummary& summary) const;
 
   GcLog log;
   ToolGcs tools;

@@ -1,7 +1,7 @@
 // Disk and file I/O in the table of subjects.
 #pragma once
 
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/survey/subject.h"
 
 namespace pvanalyze {
 

@@ -1,9 +1,29 @@
 // Lock contention in the table of subjects.
 #pragma once
 
-#include "pvanalyze/analysis/overview/subject.h"
+#include <optional>
+#include <vector>
+
+#include "pvanalyze/analysis/locks/contention.h"
+#include "pvanalyze/analysis/survey/subject.h"
 
 namespace pvanalyze {
+
+namespace topics {
+extern const Topic contention;
+}  // namespace topics
+
+struct LocksPart final : SurveyPart {
+  explicit LocksPart(Survey& survey) : sites(survey.sites()), contention(survey.events(), sites) {}
+
+  void finish(const Survey& survey) override;
+  void add_to_digest(const Survey& survey, Digest& digest) const override;
+  void add_to_page(const Survey& survey, std::vector<PageSection>& sections) const override;
+
+  CallSites& sites;
+  Contention contention;
+  std::optional<Profile> wait_sites;  // nothing without waits
+};
 
 Subject locks_subject();
 

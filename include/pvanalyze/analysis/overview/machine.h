@@ -1,14 +1,15 @@
 // The processes of a recording of a whole machine, each with a few figures of its own. It covers the window.
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "pvanalyze/analysis/cpu/cpu_samples.h"
 #include "pvanalyze/analysis/events/event_census.h"
-#include "pvanalyze/analysis/gc/gc_log.h"
 #include "pvanalyze/analysis/processes/processes.h"
+#include "pvanalyze/analysis/survey/process_tally.h"
 
 namespace pvanalyze {
 
@@ -16,11 +17,13 @@ struct ProcessFigures {
   Process process;
   bool is_dotnet = false;  // it has written the runtime's events, or loaded a runtime
   uint64_t runtime_events = 0;
-  std::optional<double> cpu_ms;
-  std::optional<size_t> gc_count;  // these three are none without such events
-  std::optional<double> gc_pause_ms;
-  std::optional<uint64_t> exceptions;
+  double work = 0;                            // CPU time, where the trace tells it
+  std::vector<std::optional<double>> values;  // one for each of `process_columns`
+  std::vector<std::string> phrases;           // the same in words
 };
+
+// Those of all subjects.
+std::vector<ProcessColumn> process_columns();
 
 class MachineSurvey : Analyzer {
  public:
@@ -33,9 +36,7 @@ class MachineSurvey : Analyzer {
   const Dispatcher& events_;
   EventCensus census_;
   ProcessTable names_;
-  CallSites sites_;
-  CpuSamples samples_;
-  GcLog gcs_;
+  std::vector<std::unique_ptr<ProcessTally>> tallies_;
   HashMap<ProcessId, ProcessFigures> figures_;
 };
 

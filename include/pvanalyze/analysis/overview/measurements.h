@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "pvanalyze/analysis/cpu/sample_group.h"
-#include "pvanalyze/analysis/overview/subject.h"
+#include "pvanalyze/analysis/overview/subjects.h"
+#include "pvanalyze/analysis/stacks/cpu_basis.h"
 
 namespace pvanalyze {
 

@@ -2,11 +2,12 @@
 // the table of subjects.
 #pragma once
 
+#include <array>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/topics.h"
+#include "pvanalyze/analysis/survey/topic.h"
 
 namespace pvanalyze {
 
@@ -25,7 +26,11 @@ inline constexpr std::string_view heap_profile = "heap";
 
 const std::vector<RecordingProfile>& recording_profiles();
 
-// "pvanalyze collect -p PID --profile gc", with the lightest profile that records the topic.
-std::string collect_command_for(const Topic& topic);
+// Two lines for the shell that record the topic: with the lightest profile of `pvanalyze collect` that has
+// it, and with dotnet-trace.
+std::array<std::string, 2> recording_commands(const Topic& topic);
+
+// Where there is room for only one line: the first, with the second as its comment.
+std::string recording_command(const Topic& topic);
 
 }  // namespace pvanalyze

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/finding.h"
 #include "pvanalyze/analysis/requests/request_table.h"
 #include "pvanalyze/analysis/requests/time_parts.h"
+#include "pvanalyze/analysis/survey/next_step.h"
 
 namespace pvanalyze {
 

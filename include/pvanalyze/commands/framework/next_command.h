@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "pvanalyze/analysis/overview/finding.h"
+#include "pvanalyze/analysis/survey/next_step.h"
 #include "pvanalyze/commands/framework/trace.h"
 
 namespace pvanalyze {

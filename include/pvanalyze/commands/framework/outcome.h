@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/topics.h"
+#include "pvanalyze/analysis/survey/topic.h"
 
 namespace pvanalyze {
 

@@ -3,7 +3,10 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "pvanalyze/commands/framework/outcome.h"
 #include "pvanalyze/commands/framework/trace.h"
@@ -40,6 +43,13 @@ class Session {
 
   // Those of all traces, for the `warnings` that end a result.
   Json warnings_json() const;
+
+  // For an option that has something to say once the result is built. `remark` must own what it uses, since
+  // the command's analyzers are gone by then.
+  void remark_at_end(std::function<void(Messages&)> remark) { last_remarks_.push_back(std::move(remark)); }
+
+  // Makes those remarks now. `explain` and `finish` do it otherwise.
+  void conclude();
 
   // Gives the hints on an empty result now, for a page that is to show them. `finish` does it otherwise.
   void explain(const Outcome& outcome);
@@ -79,6 +89,7 @@ class Session {
   std::deque<Trace> traces_;
   std::optional<OutputFile> file_;
   Output out_;
+  std::vector<std::function<void(Messages&)>> last_remarks_;
   bool pipe_was_closed_ = false;
   bool has_explained_ = false;
 };

@@ -9,8 +9,8 @@
 #include <string>
 
 #include "pvanalyze/analysis/events/event_inventory.h"
-#include "pvanalyze/analysis/overview/coverage.h"
-#include "pvanalyze/analysis/overview/topics.h"
+#include "pvanalyze/analysis/survey/coverage.h"
+#include "pvanalyze/analysis/survey/topic.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/commands/framework/messages.h"
 #include "pvanalyze/commands/framework/progress.h"

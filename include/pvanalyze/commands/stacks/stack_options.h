@@ -1,12 +1,9 @@
 // The options of every command that shows stacks, be it as its result or under `--stacks`.
-//
-// A command calls `declare`, `join` before its pass, and `conclude` once its stacks are built.
 #pragma once
 
 #include <memory>
 #include <string>
 
-#include "pvanalyze/analysis/stacks/benchmark.h"
 #include "pvanalyze/analysis/stacks/profile_builder.h"
 #include "pvanalyze/commands/framework/command.h"
 #include "pvanalyze/commands/stacks/activity_option.h"
@@ -37,17 +34,14 @@ class StackOptions {
   ProfileOptions& profile() { return profile_; }
   const ProfileOptions& profile() const { return profile_; }
 
+  // Before the pass. Notes and hints will say what the options found, or that they found nothing.
   void join(Session& session, Dispatcher& events, CallSites& sites, bool weighs_samples = false);
-
-  // Says what the options found, or that they found nothing.
-  void conclude(Messages& messages) const;
 
  private:
   bool stacks_flag_ = false;
   ProfileOptions profile_;
   SymbolOptions symbols_;
   ActivityOption activity_;
-  std::shared_ptr<const BenchmarkIterations> iterations_;
 };
 
 // A repeatable option whose values are patterns.

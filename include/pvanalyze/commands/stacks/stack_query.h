@@ -1,7 +1,7 @@
 // The options, the pass and the output that `cpustacks` and `calltree` share.
 #pragma once
 
-#include "pvanalyze/analysis/stacks/stack_analyzer.h"
+#include "pvanalyze/analysis/survey/stack_source.h"
 #include "pvanalyze/commands/framework/command.h"
 #include "pvanalyze/commands/stacks/stack_options.h"
 #include "pvanalyze/report/json.h"
@@ -23,7 +23,7 @@ class StackQuery {
   bool selects_events() const { return shared_.selects_events(); }
 
   // Whether its source is CPU samples. Only then do its tracks have a time axis.
-  bool weighs_samples() const { return stack_sources()[index_of(request_.source)].topic == &topics::cpu; }
+  bool weighs_samples() const { return request_.source->weighs_samples; }
 
   // Where there are samples but none that ran, it gives a hint of its own.
   Outcome outcome(Session& session, const Stacks& stacks) const;

@@ -1,5 +1,4 @@
-// `--symbols`, for every command that shows stacks. Such a command calls `declare`, `join` before its pass,
-// and `conclude` once its stacks are built.
+// `--symbols`, for every command that shows stacks.
 #pragma once
 
 #include <string>
@@ -15,14 +14,11 @@ class SymbolOptions {
   void declare(Options& options);
   bool is_given() const { return !folders_.empty(); }
 
-  void join(Dispatcher& events, CallSites& sites);
-
-  // Notes which modules had no lines. The call sites must still exist.
-  void conclude(Messages& messages) const;
+  // Before the pass. A note will say which modules had no lines.
+  void join(Session& session, Dispatcher& events, CallSites& sites) const;
 
  private:
   std::vector<std::string> folders_;
-  const SourceLines* lines_ = nullptr;
 };
 
 }  // namespace pvanalyze

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "pvanalyze/analysis/overview/figures.h"
+#include "pvanalyze/analysis/survey/figures.h"
 
 namespace pvanalyze {
 

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/figures.h"
+#include "pvanalyze/analysis/survey/figures.h"
 #include "pvanalyze/base/output.h"
 #include "pvanalyze/profile/profile.h"
 

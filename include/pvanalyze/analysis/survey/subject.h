@@ -1,6 +1,6 @@
-// The table of subjects. `info`, `summary`, `diff`, `timeline` and `collect` read it, and name no subject
-// themselves. To add one, write a function that returns its Subject, in its own folder, and call that in
-// subjects.cpp. locks/locks_subject.cpp is a short example.
+// All that the commands about a whole trace need to know of one subject, such as the GC. To add one, write a
+// function that returns its Subject, in its own folder, and call that in overview/subjects.cpp.
+// locks/locks_subject.cpp is a short example.
 #pragma once
 
 #include <optional>
@@ -9,9 +9,12 @@
 #include <utility>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/lane.h"
-#include "pvanalyze/analysis/overview/survey.h"
-#include "pvanalyze/analysis/overview/topics.h"
+#include "pvanalyze/analysis/survey/lane.h"
+#include "pvanalyze/analysis/survey/process_tally.h"
+#include "pvanalyze/analysis/survey/stack_source.h"
+#include "pvanalyze/analysis/survey/survey.h"
+#include "pvanalyze/analysis/survey/time_axis.h"
+#include "pvanalyze/analysis/survey/topic.h"
 
 namespace pvanalyze {
 
@@ -46,16 +49,13 @@ struct Subject {
   std::vector<Metric> metrics;
   std::vector<Breakdown> breakdowns;
   std::optional<Lane> lane;
+  std::vector<StackSource> stack_sources;
+  std::unique_ptr<TimeAxisAnalyzer> (*time_axis)(Dispatcher& events) =
+      nullptr;  // make_time_axis<ItsAnalyzer>
+  std::optional<ProcessColumns> process_columns;
   RecordingSigns signs;
-  bool is_rare = false;  // `diff` lists its metrics only where a trace has them
+  bool is_rare = false;                             // `diff` lists its metrics only where a trace has them
+  bool (*applies)(const Survey& survey) = nullptr;  // where it does not, `summary` does not mention it
 };
-
-// Three lists have an order of their own, which is older than the table.
-enum class SubjectOrder : uint8_t { table, figures, metrics, lanes };
-
-std::vector<const Subject*> all_subjects(SubjectOrder order = SubjectOrder::table);
-
-// Those of all subjects.
-const std::vector<Metric>& all_metrics();
 
 }  // namespace pvanalyze

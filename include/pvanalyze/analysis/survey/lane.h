@@ -5,30 +5,18 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "pvanalyze/analysis/overview/survey.h"
 #include "pvanalyze/analysis/stacks/call_sites.h"
+#include "pvanalyze/analysis/survey/survey.h"
 #include "pvanalyze/trace/event_source.h"
 
 namespace pvanalyze {
 
 struct LaneBucket {
-  // A member of the bucket's JSON object.
-  struct Member {
-    std::string_view key;
-    std::variant<uint64_t, double, bool, std::optional<std::string>, std::optional<uint64_t>> value;
-    int decimals = 2;  // of a double
-  };
-
-  static Member number_or_null(std::string_view key, std::optional<double> number) {
-    return number ? Member{key, *number} : Member{key, std::optional<std::string>()};
-  }
-
   double height = 0;  // of its bar in text
   bool has_events = false;
-  std::vector<Member> members;
+  std::vector<Member> members;      // of its JSON object
   std::string count;                // the cell under Lane::count_title
   std::optional<FrameName> method;  // the cell under Lane::method_title
 };

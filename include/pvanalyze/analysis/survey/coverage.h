@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "pvanalyze/analysis/events/event_census.h"
-#include "pvanalyze/analysis/overview/topics.h"
+#include "pvanalyze/analysis/survey/topic.h"
 
 namespace pvanalyze {
 

@@ -1,13 +1,13 @@
-#include "pvanalyze/analysis/overview/survey.h"
+#include "pvanalyze/analysis/survey/survey.h"
 
-#include "pvanalyze/analysis/cpu/cpu_subject.h"
-#include "pvanalyze/analysis/overview/benchmark_part.h"
-#include "pvanalyze/analysis/overview/subject.h"
+#include <algorithm>
+
+#include "pvanalyze/analysis/survey/subject.h"
 #include "pvanalyze/base/ranking.h"
 
 namespace pvanalyze {
 
-Survey::Survey(Dispatcher& events, const TraceHeader& header)
+Survey::Survey(Dispatcher& events, const TraceHeader& header, const std::vector<const Subject*>& subjects)
     : events_(events),
       header_(header),
       census_(events),
@@ -15,10 +15,9 @@ Survey::Survey(Dispatcher& events, const TraceHeader& header)
       process_table_(events),
       runtimes_(events),
       sites_(events) {
-  for (const Subject* const subject : all_subjects()) {
-    if (subject->join != nullptr) parts_by_topic_[subject->topic] = &subject->join(*this);
+  for (const Subject* const subject : subjects) {
+    if (subject->join != nullptr) subjects_parts_.push_back(&subject->join(*this));
   }
-  join<BenchmarkPart>();
 }
 
 SurveyPart* Survey::find_part(std::type_index type) const {
@@ -31,9 +30,12 @@ SurveyPart* Survey::find_part(std::type_index type) const {
 void Survey::finish(const PassReport& report) {
   pass_ = report;
   sites_.close();
-  CpuSamples& samples = join<CpuPart>().samples;
   for (const ProcessId id : census_.processes()) processes_.push_back(process_table_[id]);
-  rank_by(processes_, [&samples](const Process& process) { return samples.running_ms(process.id); });
+  rank_by(processes_, [this](const Process& process) {
+    std::optional<double> work;
+    for (const auto& [type, part] : parts_) work = std::max(work, part->work_of(process.id));
+    return work;
+  });
   if (!processes_.empty()) runtime_ = runtimes_[processes_.front().id];
   for (const auto& [type, part] : parts_) part->finish(*this);
 }
@@ -44,19 +46,14 @@ bool Survey::none_happened(const Subject& subject) const {
 
 Digest Survey::digest() const {
   Digest digest;
-  part<BenchmarkPart>().add_to_digest(*this, digest);
-  for (const Subject* const subject : all_subjects(SubjectOrder::figures)) {
-    if (subject->join != nullptr) parts_by_topic_.at(subject->topic)->add_to_digest(*this, digest);
-  }
-  rank_by(digest.findings, [](const Finding& finding) { return finding.cost_ms.value_or(forever_ms); });
+  digest.figures.push_back({"Duration", fixed(window_ms() / 1000, 2, " s"), counted(event_count(), "event")});
+  for (const SurveyPart* const part : subjects_parts_) part->add_to_digest(*this, digest);
   return digest;
 }
 
 std::vector<PageSection> Survey::page_sections() const {
   std::vector<PageSection> sections;
-  for (const Subject* const subject : all_subjects()) {
-    if (subject->join != nullptr) parts_by_topic_.at(subject->topic)->add_to_page(*this, sections);
-  }
+  for (const SurveyPart* const part : subjects_parts_) part->add_to_page(*this, sections);
   return sections;
 }
 

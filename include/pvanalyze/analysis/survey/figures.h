@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <variant>
 #include <vector>
 
 namespace pvanalyze {
@@ -13,6 +15,17 @@ struct Fact {
   std::string value;
   std::string detail;
 };
+
+// A member of a JSON object.
+struct Member {
+  std::string_view key;
+  std::variant<uint64_t, double, bool, std::optional<std::string>, std::optional<uint64_t>> value;
+  std::optional<int> decimals = 2;  // of a double; nothing keeps them all
+};
+
+inline Member number_or_null(std::string_view key, std::optional<double> number, int decimals = 2) {
+  return number ? Member{key, *number, decimals} : Member{key, std::optional<std::string>()};
+}
 
 struct Chart {
   enum class Kind : uint8_t { stacked_areas, spikes, steps };

@@ -1,10 +1,11 @@
-#include "pvanalyze/analysis/events/events_subject.h"
+#include "pvanalyze/analysis/overview/events_subject.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
+#include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/base/unicode.h"
 
 namespace pvanalyze {
@@ -30,12 +31,10 @@ void add_own_events(const Survey& survey, std::vector<Fact>& figures) {
   figures.push_back({"Own Events", grouped(total), sources});
 }
 
-struct DurationPart final : SurveyPart {
-  explicit DurationPart(Survey& /*survey*/) {}
+struct EventsPart final : SurveyPart {
+  explicit EventsPart(Survey& /*survey*/) {}
 
   void add_to_digest(const Survey& survey, Digest& digest) const override {
-    digest.figures.push_back(
-        {"Duration", fixed(survey.window_ms() / 1000, 2, " s"), counted(survey.event_count(), "event")});
     add_own_events(survey, digest.figures);
   }
 };
@@ -59,17 +58,11 @@ class EventsLane final : public LaneAnalyzer {
 
 }  // namespace
 
-constinit const Topic topics::everything{
-    "events", "event",
-    "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0xC019:5,"
-    "System.Runtime:0:4:EventCounterIntervalSec=1",
-    "", [](const EventType& /*type*/, const clr::Description& /*description*/) { return true; }};
-
 Subject events_subject() {
   return {.topic = &topics::everything,
           .commands = {"events", "timeline", "snapshot", "summary"},
           .profiles = {"default"},
-          .join = join_survey<DurationPart>,
+          .join = join_survey<EventsPart>,
           .metrics = {{"duration", "length of the trace, or of the window", Unit::milliseconds, false,
                        [](const Survey& s) { return std::optional(s.window_ms()); }}},
           .lane = Lane{.name = "events", .make = make_lane<EventsLane>, .title = "Events"}};

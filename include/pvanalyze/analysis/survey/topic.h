@@ -2,28 +2,36 @@
 // folder.
 #pragma once
 
-#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "pvanalyze/schema/clr/description.h"
+#include "pvanalyze/symbols/runtimes.h"
 
 namespace pvanalyze {
 
 struct Topic {
   std::string_view name;
   std::string_view event_noun;
-  std::string_view providers;
+  std::string_view providers;  // empty if only Windows records the events
   std::string_view remark;
   bool (*is_about)(const EventType& type, const clr::Description& description);
-  std::array<std::string_view, 2> other_recorders;  // commands, for events that no provider of .NET writes
 
-  // Two lines for the shell that do the same: with `pvanalyze collect`, and with dotnet-trace.
-  std::array<std::string, 2> recording_commands() const;
+  // The commands that record the events into an ETL file, where there are any.
+  std::string_view perfview_command;
+  std::string_view wpr_command;
 
-  // Where there is room for only one line: the first, with the second as its comment.
-  std::string recording_command() const;
+  std::optional<RuntimeFeature> needs;
+
+  // What to say in place of a command that records them, if none can help on this runtime.
+  std::optional<std::string> obstacle(const RuntimeTraits& runtime, const SourceTraits& source) const;
+
+  // The command, for a trace of a kind that `collect` and dotnet-trace do not record.
+  std::optional<std::string_view> command_for(const SourceTraits& source) const;
 };
+
+inline constexpr std::string_view perfview_runtime_events = "PerfView collect /ClrEvents=Default";
 
 // For Topic::is_about.
 template <class... Views>
@@ -34,15 +42,7 @@ bool is_any_of(const EventType& type, const clr::Description& /*description*/) {
 // The runtime's keywords: 0x1 GC, 0x8 loader, 0x10 JIT, 0x4000 contention, 0x8000 exceptions. The loader's
 // and the JIT's events name the frames of code that is gone before the trace ends.
 namespace topics {
-
-extern const Topic gc;
-extern const Topic datas;
-extern const Topic jit;
-extern const Topic cpu;
-extern const Topic allocations;
-extern const Topic exceptions;
-extern const Topic contention;
 extern const Topic everything;
+}
 
-}  // namespace topics
 }  // namespace pvanalyze

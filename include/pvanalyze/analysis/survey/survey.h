@@ -2,7 +2,6 @@
 // A survey covers the window, and all selected processes together.
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,13 +11,12 @@
 #include <vector>
 
 #include "pvanalyze/analysis/events/event_census.h"
-#include "pvanalyze/analysis/overview/coverage.h"
-#include "pvanalyze/analysis/overview/figures.h"
-#include "pvanalyze/analysis/overview/finding.h"
-#include "pvanalyze/analysis/overview/topics.h"
 #include "pvanalyze/analysis/processes/processes.h"
 #include "pvanalyze/analysis/processes/runtime_analyzer.h"
 #include "pvanalyze/analysis/stacks/call_sites.h"
+#include "pvanalyze/analysis/survey/coverage.h"
+#include "pvanalyze/analysis/survey/figures.h"
+#include "pvanalyze/analysis/survey/topic.h"
 #include "pvanalyze/trace/event_source.h"
 
 namespace pvanalyze {
@@ -46,7 +44,6 @@ struct PageSection {
 struct Digest {
   std::vector<Trait> traits;
   std::vector<Fact> figures;
-  std::vector<Finding> findings;
 };
 
 // A subject's analyzers in a survey, and their results. Its constructor takes the Survey.
@@ -57,13 +54,16 @@ class SurveyPart : Analyzer {
   // After the pass. The parts that its constructor asked for have been finished before.
   virtual void finish(const Survey& /*survey*/) {}
 
+  // After the pass, and before `finish`. It ranks the processes.
+  virtual std::optional<double> work_of(ProcessId /*process*/) { return std::nullopt; }
+
   virtual void add_to_digest(const Survey& /*survey*/, Digest& /*digest*/) const {}
   virtual void add_to_page(const Survey& /*survey*/, std::vector<PageSection>& /*sections*/) const {}
 };
 
 class Survey : Analyzer {
  public:
-  Survey(Dispatcher& events, const TraceHeader& header);
+  Survey(Dispatcher& events, const TraceHeader& header, const std::vector<const Subject*>& subjects);
 
   // For the constructors of parts.
 
@@ -106,7 +106,6 @@ class Survey : Analyzer {
   const std::vector<Process>& processes() const { return processes_; }  // the busiest first
   const Runtime& runtime() const { return runtime_; }                   // of the first process
 
-  // Its findings have the costliest first.
   Digest digest() const;
   std::vector<PageSection> page_sections() const;
 
@@ -121,7 +120,7 @@ class Survey : Analyzer {
   RuntimeAnalyzer runtimes_;
   CallSites sites_;
   std::vector<std::pair<std::type_index, std::unique_ptr<SurveyPart>>> parts_;
-  std::map<const Topic*, const SurveyPart*> parts_by_topic_;
+  std::vector<const SurveyPart*> subjects_parts_;  // in the order of the subjects
 
   PassReport pass_;
   std::vector<Process> processes_;

@@ -1,10 +1,11 @@
-#include "pvanalyze/analysis/overview/finding.h"
+#include "pvanalyze/analysis/findings/evidence.h"
 
 #include <fmt/format.h>
 
 #include <vector>
 
 #include "pvanalyze/base/numbers.h"
+#include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/unicode.h"
 #include "pvanalyze/profile/flat_views.h"
 #include "pvanalyze/symbols/frame.h"
@@ -40,6 +41,26 @@ std::optional<HeaviestFrame> heaviest_frame(const std::optional<Profile>& profil
   const FrameName& name = profile->frame(top.frame).name;
   return HeaviestFrame{name.full(), leaf_in_evidence(*profile, top), top.exclusive.amount,
                        percent_of(top.exclusive.amount, profile->total().amount)};
+}
+
+std::optional<FrameName> place_of(CallSites& sites, const Origin& origin) {
+  return place_of(sites, {{origin, {1, 1}}});
+}
+
+std::optional<FrameName> place_of(CallSites& sites, const std::vector<OriginWeight>& weights) {
+  const Profile profile = build_profile(sites, weights, Unit::count, RuntimeFrames::none,
+                                        {.grouping = Grouping::line, .app = true});
+  std::vector<FrameTotals> lines = top_frames(profile, Ranking::exclusive);
+  std::erase_if(lines, [&profile](const FrameTotals& line) {
+    return line.exclusive.is_zero() || !profile.frame(line.frame).is_application;
+  });
+  if (lines.empty()) return std::nullopt;
+  HashMap<std::string, double> by_method;
+  for (const FrameTotals& line : lines) by_method[profile.name(line.frame)] += line.exclusive.amount;
+  rank_by(lines, [&](const FrameTotals& line) {
+    return std::pair(by_method[profile.name(line.frame)], profile.frame(line.frame).name.line().has_value());
+  });
+  return profile.frame(lines.front().frame).name;
 }
 
 }  // namespace pvanalyze

@@ -1,4 +1,4 @@
-#include "pvanalyze/analysis/overview/coverage.h"
+#include "pvanalyze/analysis/survey/coverage.h"
 
 #include <algorithm>
 

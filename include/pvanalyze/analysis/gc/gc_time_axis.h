@@ -1,0 +1,12 @@
+// The GCs' pauses, and the size of the heap, on the time axis of an export.
+#pragma once
+
+#include <memory>
+
+#include "pvanalyze/analysis/survey/time_axis.h"
+
+namespace pvanalyze {
+
+std::unique_ptr<TimeAxisAnalyzer> gcs_on_time_axis(Dispatcher& events);
+
+}  // namespace pvanalyze
