@@ -9,19 +9,6 @@
 #include "pvanalyze/base/unicode.h"
 
 namespace pvanalyze {
-namespace {
-
-std::string size_in_steps(double bytes, double step) {
-  std::string_view unit;
-  for (const std::string_view larger : {"KB", "MB", "GB"}) {
-    if (bytes < step) break;
-    bytes /= step;
-    unit = larger;
-  }
-  return unit.empty() ? fmt::format("{:.0f} B", bytes) : fmt::format("{:.2f} {}", bytes, unit);
-}
-
-}  // namespace
 
 std::string_view name_of(Unit unit) {
   switch (unit) {
@@ -46,11 +33,13 @@ std::string fixed(std::optional<double> value, int decimals, std::string_view su
 }
 
 std::string decimal_size(double bytes) {
-  return size_in_steps(bytes, 1000);
-}
-
-std::string binary_size(double bytes) {
-  return size_in_steps(bytes, 1024);
+  std::string_view unit;
+  for (const std::string_view larger : {"KB", "MB", "GB"}) {
+    if (bytes < 1000) break;
+    bytes /= 1000;
+    unit = larger;
+  }
+  return unit.empty() ? fmt::format("{:.0f} B", bytes) : fmt::format("{:.2f} {}", bytes, unit);
 }
 
 std::string amount_text(std::optional<double> amount, Unit unit) {

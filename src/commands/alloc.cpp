@@ -78,10 +78,9 @@ ResultDocument allocations_document(const AllocationReport& report) {
 void print_allocation_footnotes(TextWriter& text, const AllocationReport& report) {
   text.blank();
   text.line("Counts and sizes are estimates from {}.", counted(report.totals.samples, "sample"));
-  text.line("Here a MB is 1,048,576 bytes; in summary and gcstats it is 1,000,000.");
   for (const AllocationRow& row : report.rows) {
     if (row.totals.pinned_bytes > 0)
-      text.line("Pinned heap: {} of {}", binary_size(row.totals.pinned_bytes), type_text(text, row.name));
+      text.line("Pinned heap: {} of {}", decimal_size(row.totals.pinned_bytes), type_text(text, row.name));
   }
 }
 
@@ -90,7 +89,7 @@ void print_allocations(TextWriter text, const AllocationReport& report) {
   const WholeNumbers totals(report.totals);
   text.heading("Allocation Analysis");
   text.line("Total Allocations: {}", amount_text(totals.objects, Unit::count));
-  text.line("Total Bytes: {}", binary_size(totals.bytes));
+  text.line("Total Bytes: {}", decimal_size(totals.bytes));
   text.blank();
   text.line("Top {} {}s by Allocated Bytes:", report.rows.size(), noun);
   Table table(text,
@@ -102,8 +101,8 @@ void print_allocations(TextWriter text, const AllocationReport& report) {
   for (size_t index = 0; index < report.rows.size(); ++index) {
     const AllocationRow& row = report.rows[index];
     const WholeNumbers numbers(row.totals);
-    table.row({amount_text(numbers.objects, Unit::count), binary_size(numbers.bytes),
-               numbers.average ? binary_size(*numbers.average) : std::string(not_available),
+    table.row({amount_text(numbers.objects, Unit::count), decimal_size(numbers.bytes),
+               numbers.average ? decimal_size(*numbers.average) : std::string(not_available),
                numbers.large_bytes > 0 ? amount_text(numbers.large_objects, Unit::count) : "-",
                " " + names[index]});
     if (report.sites != nullptr) report.sites->print(text, row.origins, 21);
@@ -118,8 +117,7 @@ class AllocCommand final : public Command {
             .summary = "What was allocated, by type",
             .description =
                 "The runtime samples about once in 100 KB, so counts and sizes are estimates: with n "
-                "samples behind a row, expect an error of up to 2/sqrt(n) of it. In its text a MB is "
-                "1,048,576 bytes. The events name no module, so --group-by module takes the first part of "
+                "samples behind a row, expect an error of up to 2/sqrt(n) of it. The events name no module, so --group-by module takes the first part of "
                 "the namespace.",
             .examples = {"alloc trace.nettrace", "alloc trace.nettrace --top 3 --stacks",
                          "alloc trace.nettrace --group-by namespace"},

@@ -2,6 +2,7 @@
 
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/system.h"
+#include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/report/json.h"
 
@@ -16,7 +17,7 @@ std::optional<std::string> cached_trace(const std::string& file_name) {
   const size_t at = file_name.rfind(marker);
   if (at == std::string::npos) return std::nullopt;
   const std::string_view rest = std::string_view(file_name).substr(at + marker.size());
-  if (!rest.empty() && rest != ".lock" && !rest.starts_with(".tmp")) return std::nullopt;
+  if (!rest.empty() && rest != ".lock" && rest != ".tmp" && !rest.starts_with(".tmp.")) return std::nullopt;
   return file_name.substr(0, at);
 }
 
@@ -75,7 +76,7 @@ class CleanCommand final : public Command {
       session.text().line("No .etlx files to clean.");
     } else {
       session.text().line("Removed {} .etlx file(s), freed {:.1f} MB.", files.size(),
-                          static_cast<double>(freed) / (1024 * 1024));
+                          static_cast<double>(freed) / bytes_per_mb);
     }
     return Outcome::answered();
   }

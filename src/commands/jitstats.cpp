@@ -48,6 +48,8 @@ void print_jit_totals(TextWriter& text, const JitLog& log, const Process& proces
   text.field("Inlining Successes", std::to_string(log.inlining_successes));
   text.field("Inlining Failures", std::to_string(log.inlining_failures));
   text.blank();
+  text.line("The JIT's \"CPU Time\" is elapsed time, which includes any wait for a core or a lock.");
+  text.blank();
 }
 
 class JitStatsCommand final : public Command {

@@ -137,13 +137,13 @@ TEST_CASE("clean removes the original's cache files and nothing else", "[clean]"
   const Scratch folder;
   for (const char* const name :
        {"a.nettrace", "a.nettrace.pvanalyze.etlx", "a.nettrace.pvanalyze.etlx.lock",
-        "b.nettrace.pvanalyze.etlx.tmp.12", "perfview.etlx", "sub/c.pvanalyze.etlx"}) {
-    folder.put(name, Buffer(1 << 20));
+        "b.nettrace.pvanalyze.etlx.tmp.12", "perfview.etlx", "x.pvanalyze.etlx.tmpl", "sub/c.pvanalyze.etlx"}) {
+    folder.put(name, Buffer(1'000'000));
   }
   CHECK(run("clean " + folder.quoted("a.nettrace")).out == "Removed 2 .etlx file(s), freed 2.0 MB.\n");
   CHECK(run("clean " + folder.quoted()).out == "Removed 1 .etlx file(s), freed 1.0 MB.\n");
   CHECK(run("clean " + folder.quoted()).out == "No .etlx files to clean.\n");
-  CHECK(folder.listing() == "a.nettrace perfview.etlx sub");
+  CHECK(folder.listing() == "a.nettrace perfview.etlx sub x.pvanalyze.etlx.tmpl");
   CHECK(run("clean " + folder.quoted("missing")).code == 2);
 }
 

@@ -73,7 +73,12 @@ TEST_CASE("a generic type keeps its own name when it is shortened", "[alloc]") {
   CHECK(FrameName::of_type(list).shortened(50) == "FSharpList<Tuple<int, Pricing.Shape>>");
   CHECK(FrameName::of_type(list).shortened(20) == "FSharpList<>");
   CHECK(FrameName::of_type("System.Collections.Specialized.Entry[]").shortened(13) == "Entry[]");
-  CHECK_THAT(run("alloc alloc-tick-net10").out, has("Here a MB is 1,048,576 bytes"));
+}
+
+TEST_CASE("alloc and summary have the same MB", "[alloc]") {
+  REQUIRE(json_of("alloc alloc-tick-net10")["totalBytes"].get<uint64_t>() / 10'000 == 35'116);
+  CHECK_THAT(run("alloc alloc-tick-net10").out, has("Total Bytes: 351.17 MB"));
+  CHECK_THAT(run("summary alloc-tick-net10").out, has("351.17 MB"));
 }
 
 TEST_CASE("an aggressive GC has its name, and counts as induced", "[gc]") {

@@ -84,7 +84,9 @@ TEST_CASE("each instant of a request goes to the first part that fits", "[reques
   trace.call({1, 1, 1}, 35, 60, "/x", 200);  // The two calls overlap.
   trace.call({1, 1, 2}, 50, 70, "/x", 200);
   trace.query({1, 1, 3}, 65, 85);
-  trace.blocking_gc(1, 0, 80, 88);
+  trace.suspend(80, 80, 1);
+  trace.begin_restart(88, 1);
+  trace.restart(89, 1);
   trace.suspend(90, 90, 5, 0);  // by the sampler
   trace.restart(95, 5);
   const Document parts = json_of(trace.finish(), "requests")["slowest"].at(0)["parts"];

@@ -118,6 +118,10 @@ void RuntimeTrace::suspend(double from_ms, double to_ms, uint64_t thread, uint32
   runtime(8, 1, to_ms, thread, Payload().u16(0));
 }
 
+void RuntimeTrace::begin_restart(double ms, uint64_t thread) {
+  runtime(7, 1, ms, thread, Payload().u16(0));
+}
+
 void RuntimeTrace::restart(double ms, uint64_t thread) {
   runtime(3, 1, ms, thread, Payload().u16(0));
 }

@@ -50,6 +50,7 @@ class RuntimeTrace {
 
   // The steps of a GC, and then a whole one on thread 1.
   void suspend(double from_ms, double to_ms, uint64_t thread, uint32_t reason = 1);
+  void begin_restart(double ms, uint64_t thread);
   void restart(double ms, uint64_t thread);
   void gc_start(double ms, uint64_t thread, uint32_t number, uint32_t generation, clr::GcType type = {},
                 clr::GcReason reason = {});

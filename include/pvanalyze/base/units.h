@@ -28,9 +28,8 @@ std::string counted(uint64_t count, std::string_view noun);
 // "12.5 ms", or "n/a".
 std::string fixed(std::optional<double> value, int decimals, std::string_view suffix = {});
 
-// "1.50 MB", where a MB is 1,000,000 bytes, or with the second 1,048,576.
+// "1.50 MB", where a MB is 1,000,000 bytes.
 std::string decimal_size(double bytes);
-std::string binary_size(double bytes);
 
 // "12.5 ms", "1.50 MB" or "1,234".
 std::string amount_text(std::optional<double> amount, Unit unit);

@@ -52,7 +52,7 @@ void GcTracker::on(const Event& event, const clr::SuspendEnd& /*end*/) {
   if (const auto open = suspension_of(event.thread); open != suspensions_.end()) open->end_ms = event.time_ms;
 }
 
-void GcTracker::on(const Event& event, const clr::RestartEnd& /*end*/) {
+void GcTracker::end_suspension(const Event& event) {
   const auto open = suspension_of(event.thread);
   if (open == suspensions_.end()) return;
   if (open->last_gc) {

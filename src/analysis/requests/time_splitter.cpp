@@ -81,12 +81,20 @@ void TimeSplitter::follow_pauses(Dispatcher& events) {
         }
       },
       whole_trace);
+  events.on<clr::RestartBegin>(
+      [this](const Event& event, const clr::RestartBegin& /*begin*/) {
+        Pauses& pauses = pauses_[event.process];
+        if (pauses.sampler == event.thread) return;
+        pauses.end_at(event.time_ms);
+        pauses.restarter = event.thread;
+      },
+      whole_trace);
   events.on<clr::RestartEnd>(
       [this](const Event& event, const clr::RestartEnd& /*end*/) {
         Pauses& pauses = pauses_[event.process];
         if (pauses.sampler == event.thread) return pauses.sampler.reset();
-        pauses.ended_ms = pauses.total_at(event.time_ms);
-        pauses.begin_ms.reset();
+        if (pauses.restarter == event.thread) return pauses.restarter.reset();
+        pauses.end_at(event.time_ms);
       },
       whole_trace);
 }

@@ -31,14 +31,15 @@ class GcTracker {
   // Calls `forward(event, view)` for each event that `on` takes. The caller picks the process's tracker.
   template <class Forward>
   static void subscribe(Dispatcher& events, const Forward& forward) {
-    subscribe_to<clr::SuspendBegin, clr::SuspendEnd, clr::RestartEnd, clr::GcStart, clr::GcEnd,
+    subscribe_to<clr::SuspendBegin, clr::SuspendEnd, clr::RestartBegin, clr::RestartEnd, clr::GcStart, clr::GcEnd,
                  clr::GcHeapStats, clr::GcGlobalHistory, clr::GcPerHeapHistory, clr::AllocationTickAmounts>(
         events, forward);
   }
 
   void on(const Event& event, const clr::SuspendBegin& begin);
   void on(const Event& event, const clr::SuspendEnd& end);
-  void on(const Event& event, const clr::RestartEnd& end);
+  void on(const Event& event, const clr::RestartBegin& /*begin*/) { end_suspension(event); }
+  void on(const Event& event, const clr::RestartEnd& /*end*/) { end_suspension(event); }
   void on(const Event& event, const clr::GcStart& start);
   void on(const Event& event, const clr::GcEnd& end);
   void on(const Event& event, const clr::GcHeapStats& stats);
@@ -68,6 +69,7 @@ class GcTracker {
     (events.on<Views>(forward, {Delivery::each, Scope::whole_trace}), ...);
   }
 
+  void end_suspension(const Event& event);
   std::vector<Suspension>::iterator suspension_of(ThreadId thread);
   double begin_of(const Suspension& suspension) const;
   Suspension* suspension_for_gc();

@@ -40,8 +40,13 @@ class TimeSplitter : Analyzer {
     double ended_ms = 0;             // the length of those that are over
     std::optional<double> begin_ms;  // of the one that is not
     std::optional<ThreadId> sampler;
+    std::optional<ThreadId> restarter;  // has ended a pause, and is still restarting the threads
 
     double total_at(double time_ms) const { return ended_ms + time_ms - begin_ms.value_or(time_ms); }
+    void end_at(double time_ms) {
+      ended_ms = total_at(time_ms);
+      begin_ms.reset();
+    }
   };
 
   struct ThreadState {

@@ -35,6 +35,10 @@ struct SuspendBegin : View<SuspendBegin, runtime(9)> {
 };
 
 struct SuspendEnd : View<SuspendEnd, runtime(8)> {};
+
+// Threads already run between these two, and the one that restarts them often loses its core to them. So a
+// pause ends at the first, as in the runtime's own counter, and at the second only if the first was lost.
+struct RestartBegin : View<RestartBegin, runtime(7)> {};
 struct RestartEnd : View<RestartEnd, runtime(3)> {};
 
 struct GcStart : View<GcStart, runtime(1)> {

@@ -4,7 +4,17 @@ namespace pvanalyze::test {
 
 using clr::GcType;
 
-TEST_CASE("a pause runs from the suspension's begin to the restart's end", "[gc]") {
+TEST_CASE("a pause ends when the restart begins", "[gc]") {
+  RuntimeTrace trace;
+  trace.suspend(10, 11, 1);
+  trace.gc_start(12, 1, 1, 1);
+  trace.gc_end(15, 1, 1);
+  trace.begin_restart(16, 1);
+  trace.restart(25, 1);
+  CHECK(column(json_of(trace.finish(), "gcstats --timeline"), "pauseDurationMs") == "6");
+}
+
+TEST_CASE("without the restart's begin, a pause runs from the suspension's begin to the restart's end", "[gc]") {
   RuntimeTrace trace;
   trace.suspend(10, 11, 1);
   trace.gc_start(12, 1, 1, 1);
