@@ -34,6 +34,12 @@ size_t edit_distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+std::string in_quotes(std::string_view word, char quote, std::string_view escaped_quote) {
+  std::string quoted(1, quote);
+  for (const char& letter : word) quoted += letter == quote ? escaped_quote : std::string_view(&letter, 1);
+  return quoted + quote;
+}
+
 }  // namespace
 
 std::string fold_case(std::string_view text) {
@@ -98,13 +104,15 @@ std::string_view closest_match(std::string_view typed, std::span<const std::stri
   return best;
 }
 
-std::string shell_quoted(std::string_view word) {
-  constexpr std::string_view plain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+std::string shell_quoted(std::string_view word, Shell shell) {
+  const std::string plain =
+      std::string("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=./:") +
+      (shell == Shell::posix ? ",@%" : "\\");
   if (!word.empty() && word.find_first_not_of(plain) == std::string_view::npos) return std::string(word);
-  std::string quoted = "'";
-  for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return quoted + "'";
+  if (shell == Shell::posix) return in_quotes(word, '\'', "'\\''");
+  if (word.find_first_of("$`") != std::string_view::npos) return in_quotes(word, '\'', "''");
+  // A backslash would take the closing quote's meaning away.
+  return in_quotes(std::string(word) + (word.ends_with('\\') ? "\\" : ""), '"', "\"\"");
 }
 
 std::string capitalized(std::string_view text) {

@@ -82,7 +82,8 @@ void write_zsh(Output& out, const Invocations& commands) {
   out.write("#compdef pvanalyze\n\n_pvanalyze() {\n  if ((CURRENT == 2)); then\n    local -a commands=(\n");
   for (const auto& command : commands) {
     for (const std::string& name : command->names())
-      out.print("      {}\n", shell_quoted(fmt::format("{}:{}", name, command->definition().summary)));
+      out.print("      {}\n",
+                shell_quoted(fmt::format("{}:{}", name, command->definition().summary), Shell::posix));
   }
   out.write(
       "    )\n    _describe command commands\n    return\n  fi\n  shift words\n  ((CURRENT--))\n  case "
@@ -91,7 +92,7 @@ void write_zsh(Output& out, const Invocations& commands) {
     out.print("    {})\n      _arguments '--help[Show help]' \\\n", fmt::join(command->names(), "|"));
     for (const Option& option : command->options()) {
       for (const std::string& name : names_of(option))
-        out.print("        {} \\\n", shell_quoted(zsh_option(name, option)));
+        out.print("        {} \\\n", shell_quoted(zsh_option(name, option), Shell::posix));
     }
     const std::vector<std::string>& operands = command->definition().operand_choices;
     out.print("        '*:operand:{}' ;;\n", operands.empty() ? "_files" : "(" + spaced(operands) + ")");
@@ -109,7 +110,7 @@ void write_fish(Output& out, const Invocations& commands) {
     const Definition& definition = command->definition();
     const std::string names = spaced(command->names());
     out.print("complete -c pvanalyze -n __fish_use_subcommand -f -a '{}' -d {}\n", names,
-              shell_quoted(definition.summary));
+              shell_quoted(definition.summary, Shell::posix));
     const std::string start = fmt::format("complete -c pvanalyze -n '__fish_seen_subcommand_from {}'", names);
     if (!definition.operand_choices.empty())
       out.print("{} -f -a '{}'\n", start, spaced(definition.operand_choices));
@@ -117,7 +118,7 @@ void write_fish(Output& out, const Invocations& commands) {
       out.write(start);
       for (const std::string& name : names_of(option))
         out.write(name.starts_with("--") ? " -l " + name.substr(2) : " -s " + name.substr(1));
-      out.print(" -d {}", shell_quoted(option.help));
+      out.print(" -d {}", shell_quoted(option.help, Shell::posix));
       if (!option.is_flag()) out.write(completes_as_path(option) ? " -r" : " -x");
       if (!option.choices.empty()) out.print(" -a '{}'", spaced(option.choices));
       out.write('\n');
@@ -169,7 +170,8 @@ class CompletionsCommand final : public Command {
             .opens_traces = false,
             .formats = {Format::text},
             .operands = {"SHELL"},
-            .operand_choices = {"bash", "zsh", "fish", "powershell"}};
+            .operand_choices = {"bash", "zsh", "fish", "powershell"},
+            .secrets = Secrets::shown};
   }
 
   Outcome run(Session& session) override {

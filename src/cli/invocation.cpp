@@ -56,6 +56,16 @@ void Invocation::declare_output_options() {
   const auto is_output = [](const Option& option) { return option.name == "--output"; };
   if (std::none_of(options_.all().begin(), options_.all().end(), is_output))
     options_.text("--output", "FILE", settings_.output, "Write the result to this file, whole or not at all");
+  settings_.secrets = definition_.secrets;
+  if (definition_.secrets == Secrets::masked) declare_show_secrets();
+}
+
+void Invocation::declare_show_secrets() {
+  const auto set = [this](const std::string& text) {
+    settings_.secrets =
+        parse_choice("--show-secrets", text, {"false", "true"}) == 1 ? Secrets::shown : Secrets::masked;
+  };
+  options_.add({"--show-secrets", "", "Print passwords, tokens and keys as they were recorded", set});
 }
 
 void Invocation::declare_trace_options() {

@@ -78,7 +78,8 @@ class ManPageCommand final : public Command {
             .examples = {"manpage --output pvanalyze.1"},
             .opens_traces = false,
             .formats = {Format::text},
-            .operands = {}};
+            .operands = {},
+            .secrets = Secrets::shown};
   }
 
   void declare(Options& options) override {

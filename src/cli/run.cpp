@@ -4,6 +4,7 @@
 
 #include "arguments.h"
 #include "help.h"
+#include "kept_files.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/sources/open.h"
 
@@ -13,6 +14,7 @@ namespace {
 // Both return the code of a program that the command started, if that is to be passed on, and otherwise 0.
 int run_command(Invocation& invocation, const Console& console, const Opener& open, Messages& messages) {
   Session session(invocation.settings(), console, messages);
+  refuse_to_replace_kept_file(invocation.settings().output);
   if (invocation.definition().opens_traces) session.open_traces(open);
   const Outcome outcome = invocation.command().run(session);
   session.finish(outcome);

@@ -63,7 +63,8 @@ class CleanCommand final : public Command {
                 "removed, and subfolders are left alone. This program writes no cache.",
             .examples = {"clean trace.nettrace", "clean ."},
             .opens_traces = false,
-            .operands = {"PATH"}};
+            .operands = {"PATH"},
+            .secrets = Secrets::shown};
   }
 
   Outcome run(Session& session) override {

@@ -4,6 +4,7 @@
 #include "pvanalyze/analysis/heap/heap_subject.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/units.h"
+#include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/symbols/source_name.h"
 
@@ -181,10 +182,11 @@ class HeapCommand final : public Command {
       session.messages().hint(fmt::format("no type has '{}' in its name; the snapshot has {}", query_.type,
                                           counted(last.types.size(), "type")));
     } else if (!compares && last.totals.is_whole && session.format() == Format::text) {
+      const std::string later = unused_path("later.nettrace");
       session.messages().hint(
           "to find a leak, let the process work for a while, take a second snapshot and compare them:",
-          fmt::format("pvanalyze collect {} && pvanalyze heap later.nettrace --base {}",
-                      snapshot_options(last.totals.process, "later.nettrace"), session.trace().shell_word()));
+          fmt::format("pvanalyze collect {} && pvanalyze heap {} --base {}",
+                      snapshot_options(last.totals.process, later), later, session.trace().shell_word()));
     }
   }
 

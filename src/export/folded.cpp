@@ -15,7 +15,7 @@ void write_folded(Output& out, const Profile& profile) {
   std::vector<std::string> names;
   for (size_t frame = 0; frame < profile.frame_count(); ++frame) {
     const FrameName& named = profile.frame(static_cast<FrameId>(frame)).name;
-    std::string& name = names.emplace_back(printable(named.full() + named.line_suffix()));
+    std::string& name = names.emplace_back(printable(out.masked(named.full() + named.line_suffix())));
     std::replace(name.begin(), name.end(), ';', ':');
   }
   const double scale = profile.unit() == Unit::milliseconds ? 1000 : 1;

@@ -75,7 +75,8 @@ enum class PprofIndex : uint32_t {};
 // An id is an index plus one, since 0 means none. A frame of the profile is a location.
 class PprofEncoder {
  public:
-  PprofEncoder(const Profile& profile, const PprofHeader& header) : profile_(profile) {
+  PprofEncoder(const Output& out, const Profile& profile, const PprofHeader& header)
+      : out_(out), profile_(profile) {
     string_index("");               // The format wants it first.
     mapping_id(header.trace_name);  // pprof takes the first for the program, and titles its reports with it.
     const bool is_time = profile.unit() == Unit::milliseconds;
@@ -99,7 +100,7 @@ class PprofEncoder {
   // Texts are escaped, since pprof prints them on a terminal as they are.
   uint64_t string_index(std::string_view text) {
     const size_t known = strings_.size();
-    const std::string escaped = printable(text);
+    const std::string escaped = printable(out_.masked(text));
     const size_t index = index_of(strings_.intern(escaped));
     if (index == known) message_.bytes(ProfileField::string_table, escaped);
     return index;
@@ -164,6 +165,7 @@ class PprofEncoder {
     return id;
   }
 
+  const Output& out_;
   const Profile& profile_;
   ProtoMessage message_;
   Interner<std::string, PprofIndex> strings_;
@@ -174,7 +176,7 @@ class PprofEncoder {
 }  // namespace
 
 void write_pprof(Output& out, const Profile& profile, const PprofHeader& header) {
-  out.write(gzip_compressed(PprofEncoder(profile, header).encoded()));
+  out.write(gzip_compressed(PprofEncoder(out, profile, header).encoded()));
 }
 
 }  // namespace pvanalyze

@@ -47,7 +47,7 @@ void print_columns(TextWriter& text, const std::vector<ColumnHead>& heads, Table
     if (width == 0 && !is_open) {
       width = utf16_length(head.title);
       for (size_t row = 0; row < row_count; ++row)
-        width = std::max(width, utf16_length(printable(text_at(row, index))));
+        width = std::max(width, utf16_length(text.shown(text_at(row, index))));
     }
     columns.push_back({head.title, width, head.unit.is_left_aligned() ? Align::left : Align::right});
   }

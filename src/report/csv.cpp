@@ -29,7 +29,9 @@ std::string without_formulas(std::string_view text) {
 }  // namespace
 
 CsvWriter::CsvWriter(Output& out, std::vector<std::string> keys)
-    : out_(out), keys_(std::move(keys)), json_out_([this](std::string_view text) { json_text_ += text; }) {
+    : out_(out),
+      keys_(std::move(keys)),
+      json_out_([this](std::string_view text) { json_text_ += text; }, out.secrets()) {
   for (const std::string& key : keys_) text(key);
   if (!keys_.empty()) end_row();
 }
@@ -39,6 +41,8 @@ void CsvWriter::row(const Json& object) {
     const auto member = object.find(key);
     if (member == object.end()) {
       begin_cell();
+    } else if (key == url_path_key && member->is_string()) {
+      write_text(out_.masked(member->get_ref<const std::string&>(), /*is_url_path=*/true));
     } else {
       value(*member);
     }
@@ -53,14 +57,18 @@ void CsvWriter::value(const Json& value) {
   JsonWriter(json_out_, JsonStyle::compact).document(value);
   json_out_.flush();
   json_text_.pop_back();  // the line feed
-  if (value.is_structured()) return text(json_text_);
+  if (value.is_structured()) return write_text(json_text_);
   if (json_text_.starts_with('"')) return text(json_text_.substr(1, json_text_.size() - 2));  // "-Infinity"
   begin_cell();
   out_.write(json_text_);
 }
 
-// Control characters are escaped as in a text table, so a row is one line and is safe on a terminal.
 void CsvWriter::text(std::string_view text) {
+  write_text(out_.masked(text));
+}
+
+// Control characters are escaped as in a text table, so a row is one line and is safe on a terminal.
+void CsvWriter::write_text(std::string_view text) {
   begin_cell();
   const std::string safe = without_formulas(printable(text));
   if (safe.find_first_of(",\";") == std::string::npos) return out_.write(safe);

@@ -30,6 +30,7 @@ void JsonWriter::end() {
 
 JsonWriter& JsonWriter::key(std::string_view name) {
   begin_value();
+  is_url_path_ = name == url_path_key;
   quoted(name);
   out_.write(':');
   if (style_ == JsonStyle::indented) out_.write(' ');
@@ -115,6 +116,8 @@ void JsonWriter::new_line() {
 }
 
 void JsonWriter::quoted(std::string_view value) {
+  std::string masked;
+  if (out_.secrets() == Secrets::masked) value = masked = out_.masked(value, is_url_path_);
   out_.write('"');
   while (true) {
     size_t plain = 0;

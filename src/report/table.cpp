@@ -30,7 +30,7 @@ std::string Table::joined(const std::vector<std::string>& cells) const {
   std::string line(style_.indent, ' ');
   for (size_t i = 0; i < cells.size(); ++i) {
     const Column& column = columns_.at(i);
-    const std::string cell = printable(cells[i]);
+    const std::string cell = text_.shown(cells[i]);
     const size_t padding = column.width - std::min(column.width, utf16_length(cell));
     if (i > 0) line.append(style_.gap, ' ');
     if (column.align == Align::right) line.append(padding, ' ');

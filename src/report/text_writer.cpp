@@ -52,7 +52,8 @@ void TextWriter::paragraph(std::string_view text, std::string_view lead) {
   const size_t width = std::min(style_.width, longest_readable_line);
   std::string current(lead);
   bool has_word = false;
-  for (const std::string_view word : split(text, ' ')) {
+  const std::string masked = out_.masked(text);
+  for (const std::string_view word : split(masked, ' ')) {
     if (has_word && utf16_length(current) + 1 + utf16_length(word) > width) {
       write_line(current, false);
       current.assign(lead.size(), ' ');
@@ -66,15 +67,15 @@ void TextWriter::paragraph(std::string_view text, std::string_view lead) {
 }
 
 std::string TextWriter::cut(std::string_view text, size_t width) const {
-  std::string shown = printable(text);
-  if (style_.wide || utf16_length(shown) <= width) return shown;
-  return fmt::format("{}{}", first_units(shown, width - ellipsis.size()), ellipsis);
+  std::string whole = shown(text);
+  if (style_.wide || utf16_length(whole) <= width) return whole;
+  return fmt::format("{}{}", first_units(whole, width - ellipsis.size()), ellipsis);
 }
 
 std::string TextWriter::cut_start(std::string_view text, size_t width) const {
-  std::string shown = printable(text);
-  if (style_.wide || utf16_length(shown) <= width) return shown;
-  return fmt::format("{}{}", ellipsis, last_units(shown, width - ellipsis.size()));
+  std::string whole = shown(text);
+  if (style_.wide || utf16_length(whole) <= width) return whole;
+  return fmt::format("{}{}", ellipsis, last_units(whole, width - ellipsis.size()));
 }
 
 size_t TextWriter::room_after(size_t used) const {
@@ -84,7 +85,7 @@ size_t TextWriter::room_after(size_t used) const {
 
 void TextWriter::write_line(std::string_view text, bool bold) {
   if (bold) out_.write("\x1b[1m");
-  out_.write(printable(text));
+  out_.write(shown(text));
   if (bold) out_.write("\x1b[0m");
   out_.write('\n');
 }

@@ -96,4 +96,16 @@ std::unique_ptr<EventSource> open_input(input::Input input, const std::string& e
   return std::make_unique<UnwrappedSource>(naming_true_cause(*faults, open), faults);
 }
 
+bool is_trace_file(const std::string& path) {
+  for (const std::string_view extension : {".nettrace", ".netperf", ".etl"}) {
+    if (ends_with_ignoring_case(path, extension)) return true;
+  }
+  try {
+    input::unwrap(input::load(path), "");
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
 }  // namespace pvanalyze

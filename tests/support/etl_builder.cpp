@@ -184,7 +184,7 @@ Payload EtlBuilder::buffer_of(uint16_t processor, const Payload& records, bool i
 
 Buffer EtlBuilder::header_buffer() const {
   Payload header;
-  header.u32(spec_.buffer_size).u32(10).u32(22621).u32(8).u64(0).u32(156'250).u32(0);
+  header.u32(spec_.buffer_size).u32(10).u32(22621).u32(8).u64(0).u32(156'250).u32(spec_.most_mib);
   header.u32((spec_.circular ? 0x2U : 0x1U) | (spec_.compressed ? 0x4000000U : 0U)).u32(written_).u32(1);
   header.u32(spec_.pointer_size).u32(spec_.events_lost).u32(2000).zeros(spec_.pointer_size == 4 ? 184 : 192);
   header.u64(0)

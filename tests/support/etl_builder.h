@@ -21,6 +21,7 @@ struct EtlSpec {
   int64_t start_time = 133'485'408'000'000'000;  // 2024-01-01, in 100 ns since 1601
   uint16_t algorithm = 3;
   bool circular = false;
+  uint32_t most_mib = 0;
   uint32_t events_lost = 0;
   uint32_t buffers_lost = 0;
 };

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "pvanalyze/base/file.h"
+#include "pvanalyze/base/secrets.h"
 
 namespace pvanalyze {
 
@@ -22,7 +23,15 @@ using Sink = std::function<void(std::string_view)>;
 // text, and so never part of a letter.
 class Output {
  public:
-  explicit Output(Sink sink) : sink_(std::move(sink)), buffer_(size_t{64} << 10) {}
+  explicit Output(Sink sink, Secrets secrets = Secrets::shown)
+      : sink_(std::move(sink)), buffer_(size_t{64} << 10), secrets_(secrets) {}
+
+  // For the writers of each format, which pass every text through `masked` before they cut or escape it.
+  Secrets secrets() const { return secrets_; }
+  std::string masked(std::string_view text, bool is_url_path = false) const {
+    if (secrets_ == Secrets::shown) return std::string(text);
+    return is_url_path ? mask_secrets_in_url_path(text) : mask_secrets(text);
+  }
 
   void write(std::string_view text) {
     if (text.size() > buffer_.size() - size_) [[unlikely]] {
@@ -52,6 +61,7 @@ class Output {
   Sink sink_;
   std::vector<char> buffer_;
   size_t size_ = 0;
+  Secrets secrets_;
 };
 
 // Writes beside the target and renames on `commit`, so a failed run leaves an older file as it was. Where a

@@ -1,6 +1,7 @@
 // Small operations on UTF-8 text that do not depend on the locale. Views point into the argument.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,7 +30,16 @@ std::string_view program_name_of(std::string_view path);
 // The candidate that `typed` most likely is a slip for, or an empty view.
 std::string_view closest_match(std::string_view typed, std::span<const std::string> candidates);
 
-// `word` as a POSIX shell needs it to be written.
-std::string shell_quoted(std::string_view word);
+enum class Shell : uint8_t { posix, windows };
+
+#ifdef _WIN32
+inline constexpr Shell native_shell = Shell::windows;
+#else
+inline constexpr Shell native_shell = Shell::posix;
+#endif
+
+// `word` as the shell needs it to be written. On Windows that suits PowerShell, and cmd too unless the word
+// has a $ or a backtick.
+std::string shell_quoted(std::string_view word, Shell shell = native_shell);
 
 }  // namespace pvanalyze

@@ -29,6 +29,7 @@ class CsvWriter {
 
  private:
   void begin_cell();
+  void write_text(std::string_view text);
 
   Output& out_;
   std::vector<std::string> keys_;

@@ -14,6 +14,9 @@
 
 namespace pvanalyze {
 
+// In every result this key holds the path of a URL, whose secrets are known only by that.
+inline constexpr std::string_view url_path_key = "path";
+
 enum class JsonStyle : uint8_t {
   indented,
   compact,
@@ -65,6 +68,7 @@ class JsonWriter {
   std::vector<char> closers_;
   bool is_first_ = true;  // nothing stands yet in the innermost object or array
   bool follows_key_ = false;
+  bool is_url_path_ = false;  // by the latest key
 };
 
 }  // namespace pvanalyze

@@ -1,5 +1,5 @@
 // Lines of text for a terminal. All that goes through here is escaped, so no text from a trace can move the
-// cursor, change a colour or break a row in two.
+// cursor, change a colour or break a row in two. Its secrets are masked.
 #pragma once
 
 #include <fmt/format.h>
@@ -42,6 +42,9 @@ class TextWriter {
 
   // Breaks the text at spaces. Its first line follows `lead`, and the others stand under that line's text.
   void paragraph(std::string_view text, std::string_view lead = {});
+
+  // The text as a line will show it, for a caller that must know its width.
+  std::string shown(std::string_view text) const { return printable(out_.masked(text)); }
 
   // The text in at most `width` characters. If it is longer, "..." takes the place of its end, or its start.
   std::string cut(std::string_view text, size_t width) const;

@@ -14,4 +14,7 @@ std::unique_ptr<EventSource> open_path(const std::string& path, const std::strin
 
 std::unique_ptr<EventSource> open_input(input::Input input, const std::string& entry);
 
+// By its name, or by its first bytes within any archive. It need not be whole.
+bool is_trace_file(const std::string& path);
+
 }  // namespace pvanalyze

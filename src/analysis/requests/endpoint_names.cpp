@@ -7,6 +7,7 @@
 #include <charconv>
 #include <vector>
 
+#include "pvanalyze/base/secrets.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/base/unicode.h"
 
@@ -81,6 +82,7 @@ bool looks_like_id(std::string_view segment) {
   const auto is_of_guid = [&](char c) {
     return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f') || c == '-';
   };
+  if (looks_like_token(segment)) return true;
   if (segment.size() >= shortest_hexadecimal) return std::all_of(segment.begin(), segment.end(), is_of_guid);
   return !segment.empty() && std::all_of(segment.begin(), segment.end(), is_digit);
 }

@@ -86,7 +86,8 @@ class EventsCommand final : public Command {
                          "events trace.nettrace --payload ConnectionReset --limit 0 --format jsonl"},
             .topic = &topics::everything,
             .formats = {Format::text, Format::json, Format::jsonl},
-            .tables = {"events"}};
+            .tables = {"events"},
+            .secrets = Secrets::shown};
   }
 
   void declare(Options& options) override {

@@ -32,7 +32,7 @@ void Messages::hint(std::string_view message, const Topic& to_record) {
   add("hint", message, commands.front());
   if (lines_.size() == count) return;
   // Not through `add`, which would drop a line that an earlier topic has too.
-  for (const std::string& line : commands) lines_.push_back({"", printable("  " + line)});
+  for (const std::string& line : commands) lines_.push_back({"", shown("  " + line)});
 }
 
 void Messages::fail_gate(std::string_view message) {
@@ -41,12 +41,16 @@ void Messages::fail_gate(std::string_view message) {
 }
 
 void Messages::say_last(std::string_view line) {
-  last_lines_.push_back(printable(line));
+  last_lines_.push_back(shown(line));
 }
 
 void Messages::add(std::string_view label, std::string_view text, std::string_view command) {
-  Line line{label, printable(text), printable(command)};
+  Line line{label, shown(text), shown(command)};
   if (std::find(lines_.begin(), lines_.end(), line) == lines_.end()) lines_.push_back(std::move(line));
+}
+
+std::string Messages::shown(std::string_view text) const {
+  return secrets_ == Secrets::masked ? printable(mask_secrets(text)) : printable(text);
 }
 
 void Messages::keep_only_faults() {

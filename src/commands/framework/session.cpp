@@ -35,7 +35,8 @@ Session::Session(Settings settings, const Console& console, Messages& messages)
       console_(console),
       messages_(messages),
       progress_(console),
-      out_([this](std::string_view text) { write(text); }) {
+      out_([this](std::string_view text) { write(text); }, settings_.secrets) {
+  if (settings_.secrets == Secrets::shown) messages_.show_secrets();
   const FormatInfo& format = info_of(settings_.format);
   if (!format.unfit_for_terminal.empty() && settings_.output.empty() && console_.out_is_terminal) {
     throw UsageError(fmt::format("--format {} writes {}; give --output FILE, or redirect it", format.name,

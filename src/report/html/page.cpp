@@ -32,24 +32,6 @@ constexpr std::array<std::string_view, 6> page_scripts = {
 #include "embedded/flame_view.js.inc"
 };
 
-std::string html(std::string_view text) {
-  std::string escaped;
-  for (const char letter : printable(text)) {
-    switch (letter) {
-      case '&': escaped += "&amp;"; break;
-      case '<': escaped += "&lt;"; break;
-      case '>': escaped += "&gt;"; break;
-      case '"': escaped += "&quot;"; break;
-      default: escaped += letter;
-    }
-  }
-  return escaped;
-}
-
-std::string html_prose(std::string_view text) {
-  return html(with_long_times_readable(text));
-}
-
 // The graph draws the first label that fits.
 Json flame_frame_json(const Frame& frame) {
   std::vector<std::string> labels;
@@ -74,6 +56,24 @@ void write_widget(Output& out, std::string_view kind, Writer write_members) {
 }
 
 }  // namespace
+
+std::string HtmlPage::html(std::string_view text) const {
+  std::string escaped;
+  for (const char letter : printable(out_.masked(text))) {
+    switch (letter) {
+      case '&': escaped += "&amp;"; break;
+      case '<': escaped += "&lt;"; break;
+      case '>': escaped += "&gt;"; break;
+      case '"': escaped += "&quot;"; break;
+      default: escaped += letter;
+    }
+  }
+  return escaped;
+}
+
+std::string HtmlPage::html_prose(std::string_view text) const {
+  return html(with_long_times_readable(text));
+}
 
 HtmlPage::HtmlPage(Output& out, std::string_view title, std::string_view subtitle, std::string_view scope)
     : out_(out), scope_(scope) {

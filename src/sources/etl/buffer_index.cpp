@@ -147,8 +147,7 @@ class ChainWalk {
       if (next < bytes.size()) ++damage_.damaged_blocks;
       offset = next;
     }
-    const bool may_lack_buffers = header_.is_circular || damage_.damaged_blocks > 0;
-    if (found_ < header_.buffers_written && !may_lack_buffers) damage_.truncated = true;
+    if (found_ < header_.buffers_kept && damage_.damaged_blocks == 0) damage_.truncated = true;
     damage_.lost_events = std::max<uint64_t>(damage_.lost_events, header_.events_lost);
     damage_.lost_buffers = std::max<uint64_t>(damage_.lost_buffers, header_.buffers_lost);
     return damage_;

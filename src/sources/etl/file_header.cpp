@@ -1,5 +1,7 @@
 #include "file_header.h"
 
+#include <algorithm>
+
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/sources/etl/reader.h"
 #include "record.h"
@@ -21,6 +23,12 @@ int64_t rate_of_clock(uint32_t clock, int64_t counter_rate, uint32_t megahertz) 
   return clock == cpu_cycles ? int64_t{megahertz} * 1'000'000 : counter_rate;
 }
 
+// A circular file holds all that were written until it is full. It may wrap one buffer short of its size.
+uint32_t buffers_in_circle(uint32_t written, uint64_t most_bytes, uint32_t buffer_bytes) {
+  const uint64_t room = most_bytes / std::max(buffer_bytes, 1U);
+  return written < room ? written : static_cast<uint32_t>(std::max<uint64_t>(room, 1) - 1);
+}
+
 }  // namespace
 
 bool is_etl(Bytes start) {
@@ -32,6 +40,7 @@ bool is_etl(Bytes start) {
 
 FileHeader read_file_header(Bytes file) {
   constexpr uint32_t circular_mode = 0x2;
+  constexpr uint32_t size_in_kib_mode = 0x2000;
   constexpr uint32_t compressed_mode = 0x4000000;
   Record record;
   if (!is_etl(file) || !RecordReader(file.subspan(buffer_header_size)).next(record)) {
@@ -40,9 +49,12 @@ FileHeader read_file_header(Bytes file) {
   const auto u32_at = [&record](size_t offset) { return number_at<uint32_t>(record.payload, offset); };
 
   FileHeader header;
-  header.is_circular = (u32_at(32) & circular_mode) != 0;
   if ((u32_at(32) & compressed_mode) != 0) header.compression = number_at<uint16_t>(file, 44);
-  header.buffers_written = u32_at(36);
+  header.buffers_kept = u32_at(36);
+  if ((u32_at(32) & circular_mode) != 0) {
+    const uint64_t most_bytes = uint64_t{u32_at(28)} << ((u32_at(32) & size_in_kib_mode) != 0 ? 10 : 20);
+    header.buffers_kept = buffers_in_circle(header.buffers_kept, most_bytes, u32_at(0));
+  }
   header.events_lost = u32_at(48);
   header.trace.cpu_count = u32_at(12);
   header.trace.pointer_size = u32_at(44) == 4 ? 4 : 8;

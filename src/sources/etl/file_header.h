@@ -11,10 +11,9 @@ inline constexpr size_t buffer_header_size = 72;
 
 struct FileHeader {
   TraceHeader trace;
-  uint32_t buffers_written = 0;
+  uint32_t buffers_kept = 0;  // the file has at least these, unless it is cut
   uint32_t events_lost = 0;
   uint32_t buffers_lost = 0;
-  bool is_circular = false;             // it then holds only the newest of the buffers that were written
   std::optional<uint16_t> compression;  // Windows' number for the algorithm
 };
 

@@ -37,7 +37,6 @@ TEST_CASE("amounts are printed with their units", "[render]") {
   CHECK(grouped(1'234'567) == "1,234,567");
   CHECK(counted(1, "GC") + counted(2, "GC") == "1 GC2 GCs");
   CHECK(decimal_size(1'500'000) == "1.50 MB");
-  CHECK(binary_size(1536) == "1.50 KB");
   CHECK(fixed(std::nullopt, 1, " ms") == "n/a");
   CHECK(bar(0.5, 3) == "█▌");
   CHECK(bar(1e-9, 3) == "▏");

@@ -24,6 +24,7 @@ struct Definition {
   std::vector<std::string> operand_choices;  // empty if operands are paths
   bool takes_window = true;
   std::string_view alias;
+  Secrets secrets = Secrets::masked;  // shown by a command whose job is to print its input as it is
 };
 
 // An object serves one run. Its members hold the values of its options.

@@ -22,6 +22,8 @@ class Messages {
     bool operator==(const Line&) const = default;
   };
 
+  void show_secrets() { secrets_ = Secrets::shown; }
+
   // The trace has a fault that bears on the result. It fails `--strict`.
   void warn(const Warning& warning);
 
@@ -51,7 +53,9 @@ class Messages {
 
  private:
   void add(std::string_view label, std::string_view text, std::string_view command = {});
+  std::string shown(std::string_view text) const;
 
+  Secrets secrets_ = Secrets::masked;
   std::vector<Line> lines_;
   std::vector<std::string> last_lines_;
   bool has_warnings_ = false;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "pvanalyze/base/secrets.h"
 #include "pvanalyze/report/format.h"
 #include "pvanalyze/trace/clock.h"
 
@@ -24,6 +25,7 @@ struct Settings {
   size_t threads = 0;  // 0 leaves it to the machine
   bool strict = false;
   bool wide = false;
+  Secrets secrets = Secrets::masked;
 };
 
 }  // namespace pvanalyze

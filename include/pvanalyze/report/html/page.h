@@ -40,6 +40,9 @@ class HtmlPage {
   void finish();
 
  private:
+  std::string html(std::string_view text) const;
+  std::string html_prose(std::string_view text) const;
+
   Output& out_;
   std::string scope_;
 };

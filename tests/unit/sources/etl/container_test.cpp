@@ -92,6 +92,14 @@ TEST_CASE("the processors of an ETL file are merged in time order by any number 
   CHECK(back.report.damage.damaged_blocks == 0);
 }
 
+TEST_CASE("a circular ETL file that had room for the buffers it lacks is truncated", "[etl]") {
+  EtlBuilder trace({.circular = true, .most_mib = 100});
+  add_numbered_marks(trace, 1, 2000);
+  CHECK(!read_back(trace.finish()).report.damage.truncated);
+  trace.buffers().pop_back();
+  CHECK(read_back(trace.finish()).report.damage.truncated);
+}
+
 TEST_CASE("a circular ETL file that has wrapped is in order and not truncated", "[etl]") {
   EtlBuilder trace({.circular = true});
   add_numbered_marks(trace, 1, 2000);
