@@ -56,11 +56,17 @@ struct EventType {
   bool has_one_name = false;  // even if its payload wraps another event, as the GC's dynamic events do
 };
 
+// What a file holds in place of the events that it was made from: see schema/finished.
+struct FinishedResult {
+  virtual ~FinishedResult() = default;
+};
+
 // For what and where an event was written. An activity id is zero if there was none.
 struct EventContext {
   Guid activity;
   Guid related_activity;
   std::optional<uint32_t> processor;
+  const FinishedResult* finished = nullptr;
 };
 
 inline constexpr EventContext no_context{};

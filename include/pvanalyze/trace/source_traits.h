@@ -29,6 +29,9 @@ struct SourceTraits {
 
   bool is_machine_wide = false;  // it records every process, whichever the user meant
 
+  // Such as ".gcdump", if the file holds only another tool's finished results.
+  std::string_view finished_kind;
+
   // For the warning that events were lost: who lost them, and what gives it more room.
   std::string_view recorder = "the runtime";
   std::string_view buffer_option = "the recorder's --buffersize";

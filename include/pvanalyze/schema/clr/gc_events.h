@@ -12,8 +12,9 @@ inline constexpr size_t generation_count = 5;
 
 enum class SuspendReason : uint32_t { for_gc = 1, for_gc_preparation = 6 };
 
-// `foreground` is a blocking GC that runs during a background one.
-enum class GcType : uint32_t { blocking, background, foreground };
+// `foreground` is a blocking GC that runs during a background one. Only other tools' files leave a type or a
+// reason `unknown`.
+enum class GcType : uint32_t { blocking, background, foreground, unknown = UINT32_MAX };
 
 enum class GcReason : uint32_t {
   alloc_small = 0,
@@ -26,6 +27,7 @@ enum class GcReason : uint32_t {
   low_memory_host = 11,
   low_memory_host_blocking = 13,
   induced_aggressive = 17,
+  unknown = UINT32_MAX,
 };
 
 struct SuspendBegin : View<SuspendBegin, runtime(9)> {
