@@ -48,7 +48,13 @@ std::string_view start_before(std::string_view text, std::string_view stops) {
   return text.substr(0, text.find_first_of(stops));
 }
 
-// Names and slugs are mostly words, such as "Order" or "by", and seldom change between letters and digits.
+bool is_word(std::string_view letters) {
+  constexpr size_t longest = 20;
+  return letters.size() >= 3 && letters.size() <= longest &&
+         letters.find_first_of("aeiouyAEIOUY") != std::string_view::npos;
+}
+
+// Names and slugs are mostly words, such as "Order" or "items", and seldom change between letters and digits.
 bool looks_random(std::string_view text) {
   constexpr size_t most_changes_in_a_name = 3;
   size_t changes = 0;
@@ -58,8 +64,7 @@ bool looks_random(std::string_view text) {
     const size_t capital = is_upper(text[at]) ? 1 : 0;
     const size_t small = start_while(text.substr(at + capital), is_lower).size();
     const size_t size = std::max<size_t>(capital + small, 1);
-    constexpr size_t longest_word = 20;
-    if ((size >= 3 && size <= longest_word) || static_cast<uint8_t>(text[at]) >= 0x80) in_words += size;
+    if (is_word(text.substr(at, size)) || static_cast<uint8_t>(text[at]) >= 0x80) in_words += size;
     if (!is_among(text[at], "-_.")) in_all += size;
     if (at > 0 && is_digit(text[at]) != is_digit(text[at - 1]) && !is_among(text[at], "-_.") &&
         !is_among(text[at - 1], "-_."))
@@ -89,7 +94,7 @@ bool names_a_secret(std::string_view name) {
   };
   if (ends_in({"publickeytoken", "publickey", "routingkey", "partitionkey", "cachekey"})) return false;
   if (ends_in({"password", "passwd", "pwd", "passphrase", "secret", "token", "apikey", "accesskey",
-               "signature", "credential", "credentials", "authorization", "cookie", "sessionid"}))
+               "signature", "credential", "credentials", "authorization", "cookie"}))
     return true;
 
   // These are too short to count at the end of a longer word, as in "bypass".

@@ -117,7 +117,8 @@ class AllocCommand final : public Command {
             .summary = "What was allocated, by type",
             .description =
                 "The runtime samples about once in 100 KB, so counts and sizes are estimates: with n "
-                "samples behind a row, expect an error of up to 2/sqrt(n) of it. The events name no module, so --group-by module takes the first part of "
+                "samples behind a row, expect an error of up to 2/sqrt(n) of it. The events name no module, "
+                "so --group-by module takes the first part of "
                 "the namespace.",
             .examples = {"alloc trace.nettrace", "alloc trace.nettrace --top 3 --stacks",
                          "alloc trace.nettrace --group-by namespace"},

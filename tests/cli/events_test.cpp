@@ -135,9 +135,9 @@ TEST_CASE("a snapshot is the other commands in a small window", "[snapshot]") {
 
 TEST_CASE("clean removes the original's cache files and nothing else", "[clean]") {
   const Scratch folder;
-  for (const char* const name :
-       {"a.nettrace", "a.nettrace.pvanalyze.etlx", "a.nettrace.pvanalyze.etlx.lock",
-        "b.nettrace.pvanalyze.etlx.tmp.12", "perfview.etlx", "x.pvanalyze.etlx.tmpl", "sub/c.pvanalyze.etlx"}) {
+  for (const char* const name : {"a.nettrace", "a.nettrace.pvanalyze.etlx", "a.nettrace.pvanalyze.etlx.lock",
+                                 "b.nettrace.pvanalyze.etlx.tmp.12", "perfview.etlx", "x.pvanalyze.etlx.tmpl",
+                                 "sub/c.pvanalyze.etlx"}) {
     folder.put(name, Buffer(1'000'000));
   }
   CHECK(run("clean " + folder.quoted("a.nettrace")).out == "Removed 2 .etlx file(s), freed 2.0 MB.\n");

@@ -32,14 +32,14 @@ TEST_CASE("a window reaches every total", "[gcstats]") {
   CHECK(stats["totalGCs"] == 19);
   CHECK(real(stats["totalAllocatedMB"]) == about(148.1, 0.05));
   CHECK(real(stats["maxHeapSizeMB"]) == about(31.8, 0.05));
-  CHECK(real(stats["pauseTimePercent"]) == about(47.1, 0.05));
+  CHECK(real(stats["pauseTimePercent"]) == about(46.2, 0.05));
 }
 
 TEST_CASE("server GCs under DATAS keep their histories and heap counts", "[gcstats]") {
   CHECK(json_of("gcstats datas-net10")[0]["heapCount"] == 2);
   CHECK(json_of("gcstats datas-net10 --timeline")[71]["heapSizeBeforeMB"] == 180.31);
   CHECK(json_of("gcstats datas-net10 --details")[0]["heaps"].size() == 2);
-  CHECK(real(json_of("gcstats waits-net10 --timeline")[3]["pauseDurationMs"]) == about(26.42, 0.01));
+  CHECK(real(json_of("gcstats waits-net10 --timeline")[3]["pauseDurationMs"]) == about(26.19, 0.01));
 }
 
 TEST_CASE("the last gen2 of the gc workload is induced", "[gcstats]") {

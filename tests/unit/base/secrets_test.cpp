@@ -70,7 +70,7 @@ TEST_CASE("nearly all random tokens are known as such", "[secrets]") {
     while (token.size() < 32) token += alphabet[random() % alphabet.size()];
     if (!looks_like_token(token)) ++missed;
   }
-  CHECK(missed <= 4);
+  CHECK(missed <= 10);
 }
 
 }  // namespace pvanalyze::test

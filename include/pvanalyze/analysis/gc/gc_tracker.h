@@ -31,9 +31,9 @@ class GcTracker {
   // Calls `forward(event, view)` for each event that `on` takes. The caller picks the process's tracker.
   template <class Forward>
   static void subscribe(Dispatcher& events, const Forward& forward) {
-    subscribe_to<clr::SuspendBegin, clr::SuspendEnd, clr::RestartBegin, clr::RestartEnd, clr::GcStart, clr::GcEnd,
-                 clr::GcHeapStats, clr::GcGlobalHistory, clr::GcPerHeapHistory, clr::AllocationTickAmounts>(
-        events, forward);
+    subscribe_to<clr::SuspendBegin, clr::SuspendEnd, clr::RestartBegin, clr::RestartEnd, clr::GcStart,
+                 clr::GcEnd, clr::GcHeapStats, clr::GcGlobalHistory, clr::GcPerHeapHistory,
+                 clr::AllocationTickAmounts>(events, forward);
   }
 
   void on(const Event& event, const clr::SuspendBegin& begin);

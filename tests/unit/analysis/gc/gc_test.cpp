@@ -14,7 +14,8 @@ TEST_CASE("a pause ends when the restart begins", "[gc]") {
   CHECK(column(json_of(trace.finish(), "gcstats --timeline"), "pauseDurationMs") == "6");
 }
 
-TEST_CASE("without the restart's begin, a pause runs from the suspension's begin to the restart's end", "[gc]") {
+TEST_CASE("without the restart's begin, a pause runs from the suspension's begin to the restart's end",
+          "[gc]") {
   RuntimeTrace trace;
   trace.suspend(10, 11, 1);
   trace.gc_start(12, 1, 1, 1);
