@@ -70,11 +70,10 @@ TEST_CASE("an empty baseline, as from an unset variable, is not ignored", "[advi
 TEST_CASE("an empty result does not advise recording what was recorded", "[advice]") {
   RuntimeTrace story;
   const uint64_t exception_keyword = 0x8000;
-  story.event({std::string(collector::provider_name), 4, collector::format_version,
-               std::string(collector::ProviderEnabled::name)},
-              0, 1,
-              Payload().raw(collector::payload_of(
-                  collector::ProviderEnabled{{}, runtime_provider, exception_keyword, 4, ""})));
+  story.event(
+      {std::string(collector::provider_name), 4, 1, std::string(collector::ProviderEnabled::name)}, 0, 1,
+      Payload().raw(
+          collector::payload_of(collector::ProviderEnabled{{}, runtime_provider, exception_keyword, 4, ""})));
   story.process_info(1000, "app");
   const Buffer trace = story.finish();
   for (const std::string window : {"", " --from 500"}) {

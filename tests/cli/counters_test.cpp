@@ -58,4 +58,29 @@ TEST_CASE("counters lists intervals, and follows the window and the name", "[cou
   CHECK(run(trace.finish(), "counters --strict").code == 3);
 }
 
+TEST_CASE("instruments of one name stay apart, with their own tags and their meter's", "[counters]") {
+  const Document result = json_of("counters meter-tags");
+  CHECK(series_named(result, "queue", "port=north")["max"] == 5);
+  CHECK(series_named(result, "queue", "port=south")["min"] == 900);
+  CHECK(series_named(result, "sent", "port=north")["total"] == 100);
+  CHECK(series_named(result, "sent", "port=south")["total"] == 3000);
+  CHECK(series_named(result, "level", "silo=2")["mean"] == 70);
+  CHECK(result["warnings"].empty());
+}
+
+TEST_CASE("before .NET 9 the order of their values keeps instruments of one name apart", "[counters]") {
+  ServiceTrace trace;
+  for (const double ms : {1000, 2000}) {
+    trace.event({"System.Diagnostics.Metrics", 2, 0, "CollectionStart", {}, 1}, ms, 1, {});
+    trace.meter_counter(ms + 1, "jobs", "", "5");
+    trace.meter_counter(ms + 2, "jobs", "", "900");
+  }
+  CHECK(column(json_of(trace.finish(), "counters")["series"], "total") == "10 1800");
+}
+
+TEST_CASE("meters that another recording stopped get a warning", "[counters]") {
+  CHECK_THAT(run("counters two-recordings").err, has("warning: the meters stopped at 48"));
+  CHECK(run("counters two-recordings --to 4s --strict").code == 0);
+}
+
 }  // namespace pvanalyze::test

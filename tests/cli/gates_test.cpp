@@ -73,8 +73,7 @@ TEST_CASE("summary tests one trace against fixed limits", "[gates]") {
 TEST_CASE("what was switched on and never happened is zero", "[gates]") {
   using collector::ProviderEnabled;
   RuntimeTrace trace;
-  const TypeSpec stored{std::string(collector::provider_name), 4, collector::format_version,
-                        std::string(ProviderEnabled::name)};
+  const TypeSpec stored{std::string(collector::provider_name), 4, 1, std::string(ProviderEnabled::name)};
   Payload payload;
   payload.raw(collector::payload_of(ProviderEnabled{{}, runtime_provider, 0x8001, 4, ""}));
   trace.event(stored, 0, 1, payload);

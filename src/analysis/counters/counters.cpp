@@ -15,8 +15,12 @@ namespace {
 
 constexpr size_t most_counter_series = 20'000;
 
-std::string instrument_key(ProcessId process, std::string_view source, std::string_view name) {
-  return fmt::format("{}\n{}\n{}", static_cast<int64_t>(process), source, name);
+std::string instrument_key(ProcessId process, std::string_view source, std::string_view name, double id) {
+  return fmt::format("{}\n{}\n{}\n{}", static_cast<int64_t>(process), source, name, id);
+}
+
+std::string joined_tags(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : ",") + second;
 }
 
 // The runtime declares these two as counters, though they are levels.
@@ -84,12 +88,19 @@ std::vector<std::optional<double>> resample(const CounterSeries& series, double 
 }
 
 Counters::Counters(Dispatcher& events, std::string wanted)
-    : remarks_(events.remarks()), wanted_(std::move(wanted)) {
+    : remarks_(events.remarks()),
+      wanted_(std::move(wanted)),
+      system_counters_(
+          events, [this](const Event& event, const libraries::CounterValue& value) { add(event, value); }),
+      stopped_meters_(events) {
   events.on<libraries::InstrumentAnnounced>(
       [this](const Event& event, const libraries::InstrumentAnnounced& instrument) {
-        if (instruments_.size() == most_counter_series) return;
-        instruments_[instrument_key(event.process, instrument.meter.str(), instrument.name.str())] = {
-            instrument.type.str().starts_with("Observable"), instrument.description.str()};
+        announce(event, instrument);
+      },
+      whole_trace);
+  events.on<libraries::MetersRead>(
+      [this](const Event& event, const libraries::MetersRead& /*read*/) {
+        meters_read_ms_[event.process] = event.time_ms;
       },
       whole_trace);
   events.on<libraries::CounterValue>(
@@ -104,6 +115,40 @@ Counters::Counters(Dispatcher& events, std::string wanted)
   });
 }
 
+// Without an id no value can be tied to one of several namesakes, and so not to its tags either.
+void Counters::announce(const Event& event, const libraries::InstrumentAnnounced& instrument) {
+  if (instruments_.size() == most_counter_series) return;
+  const auto text_of = [&instrument](const std::optional<clr::Text>& tags) {
+    return instrument.id && tags ? tags->str() : "";
+  };
+  instruments_[instrument_key(event.process, instrument.meter.str(), instrument.name.str(),
+                              instrument.id.value_or(0))] = {
+      instrument.type.str().starts_with("Observable"), instrument.description.str(),
+      joined_tags(text_of(instrument.meter_tags), text_of(instrument.tags))};
+}
+
+// Where values have no id, a second one in the same interval shows a second instrument of that name.
+uint32_t Counters::place_among_namesakes(const std::string& key, const Event& event,
+                                         const libraries::CounterValue& value) {
+  if (value.instrument_id || value.meter == system_counters_source ||
+      namesakes_.size() == most_counter_series)
+    return 0;
+  std::optional<double> interval = value.interval_s;
+  if (const auto read = meters_read_ms_.find(event.process);
+      !value.meter.empty() && read != meters_read_ms_.end())
+    interval = read->second;
+  Namesakes& seen = namesakes_[key];
+  // Two of an EventCounter's intervals can be equally long.
+  const bool is_soon = event.time_ms - seen.time_ms < 1000 * value.interval_s.value_or(forever_ms) / 2;
+  seen = {interval, event.time_ms, interval && interval == seen.interval && is_soon ? seen.count + 1 : 0};
+  if (seen.count > 0) {
+    remarks_.note(
+        fmt::format("several instruments are called {}, and only the order of their values tells them apart",
+                    value.name));
+  }
+  return seen.count;
+}
+
 void Counters::add(const Event& event, const libraries::CounterValue& value) {
   const std::string& source = value.meter.empty() ? event.type->provider : value.meter;
   if (value.name.empty() ||
@@ -111,8 +156,10 @@ void Counters::add(const Event& event, const libraries::CounterValue& value) {
         contains_ignoring_case(value.display_name, wanted_))) {
     return;
   }
-  const std::string instrument_name = instrument_key(event.process, source, value.name);
-  const std::string key = fmt::format("{}\n{}\n{}", instrument_name, index_of(value.kind), value.tags);
+  const std::string instrument_name =
+      instrument_key(event.process, source, value.name, value.instrument_id.value_or(0));
+  std::string key = fmt::format("{}\n{}\n{}", instrument_name, index_of(value.kind), value.tags);
+  key += fmt::format("\n{}", place_among_namesakes(key, event, value));
   const auto found = instruments_.find(instrument_name);
   const Instrument* const instrument = found == instruments_.end() ? nullptr : &found->second;
   if (series_.find(key) == nullptr) {
@@ -124,7 +171,7 @@ void Counters::add(const Event& event, const libraries::CounterValue& value) {
     series_[key] = {event.process,
                     source,
                     value.name,
-                    value.tags,
+                    joined_tags(instrument != nullptr ? instrument->tags : "", value.tags),
                     instrument != nullptr ? instrument->description : value.display_name,
                     value.unit,
                     is_level_in_disguise(value.name) ? CounterKind::gauge : value.kind};
@@ -138,6 +185,7 @@ void Counters::add(const Event& event, const libraries::CounterValue& value) {
 }
 
 std::vector<CounterSeries> Counters::finish() {
+  stopped_meters_.warn_if_any();
   std::vector<CounterSeries> all;
   for (auto& [key, series] : series_) {
     if (series.sum && series.count > 0.0) series.mean = *series.sum / *series.count;

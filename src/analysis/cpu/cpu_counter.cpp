@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pvanalyze {
 namespace {
@@ -13,15 +14,27 @@ bool is_counter_amount(std::optional<double> number) {
 
 }  // namespace
 
-CpuCounter::CpuCounter(Dispatcher& events) {
+CpuCounter::CpuCounter(Dispatcher& events) : processor_counts_(events) {
+  events.on<collector::ProcessUsage>(
+      [this](const Event& event, const collector::ProcessUsage& usage) { add_reading(event, usage); },
+      whole_trace);
   events.on<libraries::CounterValue>(
       [this](const Event& event, const libraries::CounterValue& value) {
         if (value.name == "dotnet.process.cpu.time") add_time(event, value);
-        if (value.name == "cpu-usage" && event.type->provider == "System.Runtime" &&
+        if (value.name == "cpu-usage" && event.type->provider == libraries::runtime_counters &&
             is_counter_amount(value.level))
           processes_[event.process].usages.push_back({event.time_ms, *value.level});
       },
       whole_trace);
+}
+
+void CpuCounter::add_reading(const Event& event, const collector::ProcessUsage& usage) {
+  Values& values = processes_[event.process];
+  const std::optional<Reading> before =
+      std::exchange(values.last_reading, Reading{event.time_ms, usage.cpu_ns});
+  if (before && before->time_ms < event.time_ms && before->cpu_ns <= usage.cpu_ns)
+    values.read.push_back(
+        {before->time_ms, event.time_ms, static_cast<double>(usage.cpu_ns - before->cpu_ns) / 1e6});
 }
 
 // The meter gives user and system time in seconds, one right after the other. The first two have no change.
@@ -36,9 +49,14 @@ void CpuCounter::add_time(const Event& event, const libraries::CounterValue& val
   if (has_change && !values.times.empty()) values.times.back().cpu_ms += 1000 * *value.change;
 }
 
-std::vector<CpuInterval> CpuCounter::intervals(ProcessId process, std::optional<uint32_t> cores) const {
+std::vector<CpuInterval> CpuCounter::intervals(ProcessId process,
+                                               std::optional<uint32_t> machine_cores) const {
   const Values* const values = processes_.find(process);
   if (values == nullptr) return {};
+  if (!values->read.empty()) return values->read;
+  // `cpu-usage` is a percentage of the cores that the runtime may use.
+  std::optional<uint32_t> cores = processor_counts_.of(process);
+  if (!cores) cores = machine_cores;
   if (!values->times.empty() || !cores) return values->times;
 
   // Before .NET 7 the fraction is cut off, which on many cores is much of a thread.

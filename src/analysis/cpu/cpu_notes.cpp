@@ -69,17 +69,16 @@ void note_overload(const Remarks& remarks) {
   remarks.note(
       "the machine was overloaded, and the sampler cannot tell a thread that runs from one that waits for a "
       "core, so CPU time is an upper estimate. For the true one record with `pvanalyze collect`, or give "
-      "dotnet-trace the provider System.Runtime:0:4:EventCounterIntervalSec=1");
+      "dotnet-trace the provider System.Runtime:0x2:4:EventCounterIntervalSec=1");
 }
 
 void note_unsampled(double unsampled_ms, double cpu_ms, const Remarks& remarks) {
   constexpr double least_ms = 100;
   if (unsampled_ms < least_ms || percent_of(unsampled_ms, cpu_ms) < least_percent_unsampled) return;
-  remarks.note(
-      fmt::format("the runtime's CPU counter has {:.0f} ms more than the running samples can account "
-                  "for. The GC's and the JIT's threads are never sampled, and a container's CPU limit "
-                  "inflates the counter; `pvanalyze collect` measures each thread",
-                  unsampled_ms));
+  remarks.note(fmt::format(
+      "the process used {:.0f} ms more CPU time than the running samples can account for; the "
+      "GC's and the JIT's threads are never sampled. On Linux `pvanalyze collect` measures each thread",
+      unsampled_ms));
 }
 
 void note_missing_half(ThreadStates states, bool has_samples, const Remarks& remarks) {

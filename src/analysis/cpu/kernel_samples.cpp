@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "pvanalyze/base/prefetch.h"
 #include "pvanalyze/schema/clr/thread_events.h"
 #include "pvanalyze/schema/kernel/thread_events.h"
 
@@ -83,37 +82,15 @@ void KernelSamples::add_wait(const Event& event, double begin_ms, double end_ms)
 
 void KernelSamples::add(const Event& event, double end_ms, double amount, bool is_wait) {
   constexpr size_t few_spans = 500'000;
-  constexpr size_t most_gathered = 128;
   const Span span{end_ms, amount, sites_.origin_of(event).site, is_wait};
-  if (detail_ < SampleDetail::times_if_few) {
-    gathered_.emplace_back(event.thread_key(), span);
-    if (gathered_.size() == most_gathered) sum_gathered();
-    return;
-  }
+  if (detail_ < SampleDetail::times_if_few) return add_to_sums(event.thread_key(), span);
   spans_[event.thread_key()].push_back(span);
   if (detail_ == SampleDetail::times_if_few && ++span_count_ > few_spans) drop_times();
 }
 
-inline KernelSamples::LatestSum& KernelSamples::latest_sum_of(const Span& span) {
-  const size_t place = 2 * index_of(span.site) + (span.is_wait ? 1 : 0);
-  if (latest_sums_.size() <= place) latest_sums_.resize(place + 1);
-  return latest_sums_[place];
-}
-
-void KernelSamples::sum_gathered() {
-  for (const auto& [thread, span] : gathered_) prefetch(latest_sum_of(span).sum);
-  for (const auto& [thread, span] : gathered_) add_to_sums(thread, span);
-  gathered_.clear();
-}
-
 void KernelSamples::add_to_sums(ThreadKey thread, const Span& span) {
   if (detail_ < SampleDetail::threads) thread.thread = no_thread;
-  const uint32_t bucket = buckets_.of(span.end_ms);
-  LatestSum& latest = latest_sum_of(span);
-  if (latest.sum == nullptr || latest.thread != thread.thread || latest.bucket != bucket) {
-    latest = {&sums_[Key{{thread, span.site}, bucket, span.is_wait}], thread.thread, bucket};
-  }
-  *latest.sum += {span.amount, 1};
+  sums_.add({{thread, span.site}, buckets_.of(span.end_ms), span.is_wait}, span.amount);
 }
 
 void KernelSamples::drop_times() {
@@ -130,8 +107,7 @@ SampleGroup KernelSamples::group_of(const Origin& origin, bool is_wait, Weight w
 }
 
 void KernelSamples::replay(const StretchVisitor& visit) {
-  sum_gathered();
-  for (const auto& [key, sum] : sums_)
+  for (const auto& [key, sum] : sums_.sums())
     visit({group_of(key.origin, key.is_wait, sum), key.bucket, {}, {}, {}});
   for (const auto& [thread, spans] : spans_) {
     for (const Span& span : spans) {

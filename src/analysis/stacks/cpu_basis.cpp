@@ -15,7 +15,7 @@ std::string_view name_of(CpuBasis basis) {
 std::string_view description_of(CpuBasis basis) {
   constexpr auto descriptions = std::to_array<std::string_view>({
       "an estimate from the sampler alone",
-      "scaled to the runtime's CPU counter",
+      "scaled to the process's CPU counter",
       "measured by the kernel",
   });
   return descriptions.at(index_of(basis));

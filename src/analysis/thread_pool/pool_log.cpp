@@ -31,7 +31,7 @@ uint64_t PoolEvents::adjustments_for(clr::AdjustmentReason reason) const {
   return found == adjustments.end() ? 0 : found->second;
 }
 
-PoolLog::PoolLog(Dispatcher& events) {
+PoolLog::PoolLog(Dispatcher& events) : cores_(events) {
   events.on<clr::PoolWorkerCount>([this](const Event& event, const clr::PoolWorkerCount& count) {
     processes_[event.process].workers.add(event.time_ms, count.workers);
   });

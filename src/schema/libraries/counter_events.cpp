@@ -33,6 +33,7 @@ void read_meter_value(ValueList fields, CounterKind kind, CounterValue& value) {
   value.tags = text_in(fields, "tags");
   value.unit = text_in(fields, "unit");
   value.kind = kind;
+  value.instrument_id = number_in(fields, "instrumentId");
   value.change = number_in(fields, "rate");
   value.level = number_in(fields, kind == CounterKind::gauge ? "lastValue" : "value");
   value.count = number_in(fields, "count");
@@ -49,6 +50,7 @@ void read_event_counter(ValueList fields, CounterValue& value) {
   value.tags = text_in(fields, "Metadata");
   value.unit = text_in(fields, "DisplayUnits");
   value.kind = fields.find("Increment") != nullptr ? CounterKind::counter : CounterKind::mean;
+  value.interval_s = number_in(fields, "IntervalSec");
   value.change = number_in(fields, "Increment");
   value.count = number_in(fields, "Count");
   const std::optional<double> mean = number_in(fields, "Mean");

@@ -1,4 +1,5 @@
-// EventCounters and the instruments of System.Diagnostics.Metrics, as one list of series.
+// EventCounters, the instruments of System.Diagnostics.Metrics, and what `collect` read from the operating
+// system, as one list of series.
 #pragma once
 
 #include <optional>
@@ -6,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "pvanalyze/analysis/counters/stopped_meters.h"
+#include "pvanalyze/analysis/counters/system_counters.h"
 #include "pvanalyze/base/interner.h"
 #include "pvanalyze/schema/libraries/counter_events.h"
 #include "pvanalyze/trace/analyzer.h"
@@ -32,7 +35,7 @@ struct CounterSeries {
   ProcessId process{};
   std::string source;  // the meter, or the EventSource
   std::string name;
-  std::string tags;
+  std::string tags;  // of its meter, of its instrument and of the measurements
   std::string description;
   std::string unit;
   CounterKind kind{};
@@ -47,7 +50,10 @@ struct CounterSeries {
   std::optional<CounterPoint> worst;  // the interval with the highest p99; quantiles cannot be merged
   std::vector<CounterPoint> points;
 
-  bool is_built_in() const { return source.starts_with("System.") || source.starts_with("Microsoft"); }
+  bool is_built_in() const {
+    return source == system_counters_source || source.starts_with("System.") ||
+           source.starts_with("Microsoft");
+  }
 };
 
 // The values in `width` equal parts of the time from `from_ms` to `to_ms`: the mean of each part's points.
@@ -67,13 +73,28 @@ class Counters : Analyzer {
   struct Instrument {
     bool is_observable = false;
     std::string description;
+    std::string tags;
   };
 
+  // The values of one name and tags that came in the latest interval.
+  struct Namesakes {
+    std::optional<double> interval;
+    double time_ms = 0;
+    uint32_t count = 0;
+  };
+
+  void announce(const Event& event, const libraries::InstrumentAnnounced& instrument);
   void add(const Event& event, const libraries::CounterValue& value);
+  uint32_t place_among_namesakes(const std::string& key, const Event& event,
+                                 const libraries::CounterValue& value);
 
   const Remarks& remarks_;
   std::string wanted_;
+  SystemCounters system_counters_;
+  StoppedMeters stopped_meters_;
+  HashMap<ProcessId, double> meters_read_ms_;
   HashMap<std::string, Instrument> instruments_;
+  HashMap<std::string, Namesakes> namesakes_;
   OrderedMap<std::string, CounterSeries> series_;
 };
 

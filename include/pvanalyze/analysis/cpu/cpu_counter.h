@@ -1,11 +1,13 @@
-// The CPU time that the runtime itself counted for a process, interval by interval: the EventCounter
-// `cpu-usage`, or since .NET 9 the more exact meter `dotnet.process.cpu.time`.
+// The CPU time of a whole process, interval by interval. From the best source to the worst: what `collect`
+// read from the operating system, the meter `dotnet.process.cpu.time`, and the EventCounter `cpu-usage`.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "pvanalyze/analysis/counters/processor_counts.h"
 #include "pvanalyze/base/interner.h"
+#include "pvanalyze/schema/collector/usage_events.h"
 #include "pvanalyze/schema/libraries/counter_events.h"
 #include "pvanalyze/trace/analyzer.h"
 
@@ -21,8 +23,8 @@ class CpuCounter : Analyzer {
  public:
   explicit CpuCounter(Dispatcher& events);
 
-  // After the pass. In time order, and without overlaps. `cpu-usage` is a percentage of all `cores`.
-  std::vector<CpuInterval> intervals(ProcessId process, std::optional<uint32_t> cores) const;
+  // After the pass. In time order, and without overlaps.
+  std::vector<CpuInterval> intervals(ProcessId process, std::optional<uint32_t> machine_cores) const;
 
  private:
   struct Usage {
@@ -30,14 +32,23 @@ class CpuCounter : Analyzer {
     double percent = 0;
   };
 
+  struct Reading {
+    double time_ms = 0;
+    uint64_t cpu_ns = 0;
+  };
+
   struct Values {
+    std::vector<CpuInterval> read;
+    std::optional<Reading> last_reading;
     std::vector<Usage> usages;
     std::vector<CpuInterval> times;
     std::optional<double> published_ms;  // when the meter last gave its values
   };
 
+  void add_reading(const Event& event, const collector::ProcessUsage& usage);
   void add_time(const Event& event, const libraries::CounterValue& value);
 
+  ProcessorCounts processor_counts_;
   OrderedMap<ProcessId, Values> processes_;
 };
 

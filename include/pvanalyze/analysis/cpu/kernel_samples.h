@@ -3,10 +3,10 @@
 #pragma once
 
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "pvanalyze/analysis/cpu/sample_group.h"
+#include "pvanalyze/analysis/cpu/site_sums.h"
 #include "pvanalyze/trace/event_source.h"
 
 namespace pvanalyze {
@@ -36,15 +36,6 @@ class KernelSamples : Analyzer {
   void replay(const StretchVisitor& visit);
 
  private:
-  struct Key {
-    Origin origin;
-    uint32_t bucket = 0;
-    bool is_wait = false;
-
-    bool operator==(const Key&) const = default;
-    size_t hash() const { return hash_of(origin.hash(), bucket, is_wait); }
-  };
-
   // The amount of a wait is in ms. That of a sample is a count, since the interval may be told later.
   struct Span {
     double end_ms = 0;
@@ -53,20 +44,11 @@ class KernelSamples : Analyzer {
     bool is_wait = false;
   };
 
-  // The sum that a site went into last is nearly always its next one too.
-  struct LatestSum {
-    Weight* sum = nullptr;
-    ThreadId thread{};
-    uint32_t bucket = 0;
-  };
-
   void follow_linux(Dispatcher& events, double tick_ms);
   void follow_windows(Dispatcher& events);
   void add_sample(const Event& event, uint32_t count);
   void add_wait(const Event& event, double begin_ms, double end_ms);
   void add(const Event& event, double end_ms, double amount, bool is_wait);
-  void sum_gathered();
-  LatestSum& latest_sum_of(const Span& span);
   void add_to_sums(ThreadKey thread, const Span& span);
   void drop_times();
   Delivery delivery_if(SampleDetail stacks) const;
@@ -81,12 +63,9 @@ class KernelSamples : Analyzer {
   bool has_switches_ = false;
   HashMap<ProcessId, bool> sampled_;
   HashMap<ThreadId, std::optional<double>> left_core_ms_;  // none for a thread that is on its core
-  OrderedMap<Key, Weight> sums_;                           // without times
+  SiteSums sums_;                                          // without times
   OrderedMap<ThreadKey, std::vector<Span>> spans_;         // with times
   size_t span_count_ = 0;
-  // Not yet in the sums. These lie all over memory, and the waits for it overlap when many are added at once.
-  std::vector<std::pair<ThreadKey, Span>> gathered_;
-  std::vector<LatestSum> latest_sums_;  // two for each site: of its samples and of its waits
 };
 
 }  // namespace pvanalyze

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "pvanalyze/analysis/counters/processor_counts.h"
 #include "pvanalyze/base/interner.h"
 #include "pvanalyze/schema/clr/pool_events.h"
 #include "pvanalyze/trace/analyzer.h"
@@ -46,6 +47,9 @@ class PoolLog : Analyzer {
   // They cover the window.
   const OrderedMap<ProcessId, PoolEvents>& processes() const { return processes_; }
 
+  // The pool makes a worker for each of these on demand.
+  const ProcessorCounts& cores() const { return cores_; }
+
  private:
   struct WorkKey {
     ProcessId process{};
@@ -57,6 +61,7 @@ class PoolLog : Analyzer {
 
   void follow_queue(Dispatcher& events);
 
+  ProcessorCounts cores_;
   OrderedMap<ProcessId, PoolEvents> processes_;
   HashMap<WorkKey, std::vector<double>> queued_ms_;  // oldest first
 };

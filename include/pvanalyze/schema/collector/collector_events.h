@@ -2,7 +2,7 @@
 // the kernel counted. The collector writes them by these definitions, and analyzers read them by the same.
 //
 // This is a stored format, described in docs/cpu.md. An event may gain fields at its end, and new events may
-// be added. Any other change needs a new `format_version`; readers pass over versions that they do not know.
+// be added. Any other change needs a new version; readers pass over versions that they do not know.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +20,6 @@
 namespace pvanalyze::collector {
 
 inline constexpr std::string_view provider_name = "Pvanalyze-ThreadCpu";
-inline constexpr uint32_t format_version = 1;  // stored as the version of every event
 inline constexpr uint32_t event_level = 4;
 
 namespace detail {
@@ -51,14 +50,15 @@ constexpr uint32_t type_code() {
 
 // Gives a struct that lists its `fields` both directions: Dispatcher::on reads it, and `payload_of` writes
 // it.
-template <class Struct, uint32_t Id>
+template <class Struct, uint32_t Id, uint32_t Version = 1>
 struct Stored {
+  static constexpr uint32_t version = Version;
   static constexpr uint32_t id = Id;
   // The runtime counts its own metadata ids up from 1, and a clash is fatal to other readers.
   static constexpr uint32_t metadata_id = 999'999 + Id;
 
   static bool matches(const EventType& type) {
-    return type.id == Id && type.provider == provider_name && type.version == format_version;
+    return type.id == Id && type.provider == provider_name && type.version == Version;
   }
 
   static bool read(Bytes payload, Struct& out) {
@@ -169,7 +169,7 @@ std::vector<uint8_t> definition_of() {
   constexpr uint64_t keywords = 0;
   ByteWriter out;
   out.u32(Struct::metadata_id).utf16z(provider_name).u32(Struct::id).utf16z(Struct::name);
-  out.u64(keywords).u32(format_version).u32(event_level).u32(field_count).raw(fields.bytes());
+  out.u64(keywords).u32(Struct::version).u32(event_level).u32(field_count).raw(fields.bytes());
   return detail::copy_of(out);
 }
 

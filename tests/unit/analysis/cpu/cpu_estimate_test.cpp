@@ -2,7 +2,9 @@
 #include <string>
 #include <vector>
 
+#include "pvanalyze/schema/collector/usage_events.h"
 #include "support/check.h"
+#include "support/stored_events.h"
 
 namespace pvanalyze::test {
 namespace {
@@ -125,6 +127,18 @@ TEST_CASE("CPU time is scaled to the counter and its first value is passed over"
     add_cpu_usage(trace, 2000.5, 12.5);
     add_cpu_usage(trace, 3000.5, 2.5);
   }
+  SECTION("cpu-usage under a limit of one core") {
+    trace.event({"System.Runtime", 2, 0, "ProcessorCount", {{Code::i32, "processorCount"}}}, 0, 1,
+                Payload().u32(1));
+    add_cpu_usage(trace, 1000.5, 0.01);
+    add_cpu_usage(trace, 2000.5, 50);
+    add_cpu_usage(trace, 3000.5, 10);
+  }
+  SECTION("the readings of the operating system") {
+    store(trace, 1000.5, collector::ProcessUsage{{}, 7'000'000'000});
+    store(trace, 2000.5, collector::ProcessUsage{{}, 7'500'000'000});
+    store(trace, 3000.5, collector::ProcessUsage{{}, 7'600'000'000});
+  }
   SECTION("the meter") {
     add_cpu_meter(trace, 1000.5, "", "");
     add_cpu_meter(trace, 2000.5, "0.4", "0.1");
@@ -134,7 +148,7 @@ TEST_CASE("CPU time is scaled to the counter and its first value is passed over"
   CHECK(cpu["cpuBasis"] == "counter");
   // The first second gets the mean of the others.
   CHECK(column(cpu["items"], "exclusiveMs") == "800 100");
-  CHECK_THAT(run(trace.finish(), "cpustacks").out, has("scaled to the runtime's CPU counter"));
+  CHECK_THAT(run(trace.finish(), "cpustacks").out, has("scaled to the process's CPU counter"));
 }
 
 TEST_CASE("the counter gives no sample more than its own time", "[cpu]") {
@@ -143,7 +157,7 @@ TEST_CASE("the counter gives no sample more than its own time", "[cpu]") {
   add_cpu_usage(trace, 1000.5, 0.01);
   add_cpu_usage(trace, 2000.5, 75.1);
   CHECK(estimated_ms(trace) == 2000);
-  CHECK_THAT(cpu_notes_of(trace), has("counter has 2004 ms more"));
+  CHECK_THAT(cpu_notes_of(trace), has("used 2004 ms more"));
 }
 
 TEST_CASE("the counter tells a long native computation from a long wait", "[cpu]") {
