@@ -38,6 +38,12 @@ class RecordingStream final : public ByteStream {
 
 }  // namespace
 
+TraceHeader LiveEvents::header() const {
+  return nettrace::parse_file_header(as_bytes(std::string_view(unread_)))
+      .value_or(nettrace::FileHeader())
+      .trace;
+}
+
 PassReport LiveEvents::read(Dispatcher& events, const std::function<bool()>& advance) {
   ReadOptions options;
   // The runtime sends all that it has in one burst, about every 100 ms.

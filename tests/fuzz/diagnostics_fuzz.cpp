@@ -8,15 +8,21 @@
 namespace {
 
 std::string copied_in_parts(pvanalyze::Bytes stream, size_t cut) {
+  using namespace pvanalyze;
+  const record::Instant start(std::chrono::milliseconds(5));
+  const record::Instant later = start + std::chrono::seconds(3);
+  const std::vector<uint64_t> stack{0x1000, 0x2000};
   std::string file;
-  pvanalyze::record::TraceCopier copier({{"Provider"}}, [&file](std::string_view bytes) { file += bytes; });
-  copier.add({5'000'000, 1, 1, {{7, 1, 0, "futex_wait", "name"}}});
+  record::TraceWriter writer([&file](std::string_view bytes) { file += bytes; });
+  record::TraceCopier copier({{"Provider"}}, {}, writer, start);
+  copier.added().add(start, collector::ThreadName{{}, 7, "name"});
   const size_t middle = stream.size() * 3 / 4;
-  copier.take(stream.first(cut));
-  copier.take(stream.subspan(cut, middle - cut));
-  copier.add({3'000'000'000, 2, 2, {{7, 2, 1, "0", std::nullopt}}});
-  copier.take(stream.subspan(middle));
-  copier.finish();
+  copier.take(stream.first(cut), start);
+  copier.take(stream.subspan(cut, middle - cut), start);
+  copier.added().add(later, collector::ProcessCpu{{}, 2}, {7, stack});
+  copier.poll(later);
+  copier.take(stream.subspan(middle), later);
+  copier.close();
   return file;
 }
 

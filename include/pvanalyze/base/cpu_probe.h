@@ -19,11 +19,13 @@ struct ThreadReading {
 };
 
 struct CpuReading {
-  int64_t time_ns = 0;  // on the process's own monotonic clock
   uint64_t process_cpu_ns = 0;
   size_t thread_count = 0;
   std::vector<ThreadReading> changed_threads;  // since the last reading
 };
+
+// How far a time namespace has set the process's monotonic clock ahead of ours.
+int64_t clock_offset_ns(int64_t process);
 
 class CpuProbe {
  public:

@@ -3,16 +3,22 @@
 
 #include <functional>
 #include <string>
-#include <string_view>
 
-#include "pvanalyze/trace/event_source.h"
+#include "pvanalyze/record/trace_sink.h"
 
 namespace pvanalyze::record {
 
 class LiveEvents {
  public:
-  // For the recording's sink.
-  void take(std::string_view bytes) { unread_ += bytes; }
+  LiveEvents() = default;
+  LiveEvents(const LiveEvents&) = delete;
+  LiveEvents& operator=(const LiveEvents&) = delete;
+
+  // For the recorder.
+  TraceSink& sink() { return writer_; }
+
+  // Once the sink has been given it, and before `read`.
+  TraceHeader header() const;
 
   // Calls `advance` whenever it needs more bytes, until that returns false. An event is delivered within a
   // few tenths of a second of its time.
@@ -20,6 +26,7 @@ class LiveEvents {
 
  private:
   std::string unread_;
+  TraceWriter writer_{[this](std::string_view bytes) { unread_ += bytes; }};
 };
 
 }  // namespace pvanalyze::record

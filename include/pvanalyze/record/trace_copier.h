@@ -1,71 +1,69 @@
-// Copies the runtime's nettrace stream a whole block at a time, and puts the collector's own events between
-// the blocks, where they keep the file in time order. So whatever has been written is always a trace that
-// opens.
+// Passes the runtime's stream to a sink, a whole block at a time. It polls the probes, and puts their events
+// between the blocks, where they keep the trace in time order. It is told the time, and never waits.
 #pragma once
 
-#include <deque>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "pvanalyze/base/byte_writer.h"
-#include "pvanalyze/base/cpu_probe.h"
-#include "pvanalyze/base/output.h"
-#include "pvanalyze/record/eventpipe/providers.h"
+#include "pvanalyze/record/probe.h"
+#include "pvanalyze/record/runtime_stream.h"
 
 namespace pvanalyze::record {
 
-class TraceCopier {
+class TraceCopier final : TraceSink {
  public:
-  enum class State : uint8_t { before_header, copying, complete, garbled };
+  using State = StreamSplitter::State;
 
-  TraceCopier(std::vector<Provider> providers, Sink sink)
-      : providers_(std::move(providers)), sink_(std::move(sink)) {}
+  // `clock_offset` is how far the process's monotonic clock is ahead of ours.
+  TraceCopier(const std::vector<Provider>& providers, Probes probes, TraceSink& sink, Instant now,
+              std::chrono::nanoseconds clock_offset = {});
 
   // The next bytes of the runtime's stream, cut anywhere.
-  void take(Bytes bytes);
+  void take(Bytes bytes, Instant now);
 
-  // Call it in time order, and before taking any bytes that arrived later.
-  void add(const CpuReading& reading);
+  // Polls the probes that are due, and returns when the next one is.
+  Instant poll(Instant now);
+  void stop_probes(Instant now);
 
-  // For a stream that was cut short: writes the readings that still wait for their place.
-  void finish();
+  // For events that no probe adds.
+  AddedEvents& added() { return added_; }
 
-  State state() const { return state_; }
-  uint64_t size() const { return written_; }
+  // The stream is over, whole or not: writes the added events that still wait.
+  void flush();
+  // The same, and tells the sink of the end.
+  void close();
 
-  // False if there are none, or the trace's clock turned out not to be theirs.
-  bool has_readings() const { return latest_reading_ns_ && !has_other_clock_; }
+  State state() const { return splitter_.state(); }
+  uint64_t lost_events() const { return runtime_.lost_events(); }
+
+  // Nothing before the header has come.
+  std::optional<Ticks> ticks_at(Instant time) const;
 
  private:
-  struct AddedEvent {
-    int64_t ticks;
-    uint32_t metadata_id;
-    std::vector<uint8_t> payload;
+  struct ScheduledProbe {
+    std::unique_ptr<Probe> probe;
+    Instant next_poll;
   };
 
-  // Each returns false, and leaves `input` of no use, if the object is not all there yet or is garbled.
-  bool copy_header(ByteReader& input);
-  bool copy_block(ByteReader& input);
-  bool garbled();
+  void begin(const TraceHeader& header) override;
+  void add(const TraceBlock& block) override;
+  void end(bool is_whole) override { sink_.end(is_whole); }
 
-  void begin_added_events(int64_t start_ticks, int64_t ticks_per_second);
-  void write_added_events(int64_t up_to_ticks);
-  void write_block(Bytes opening, Bytes content);
-  void flush();
+  void watch_for_rundown();
+  void write_added_until(Ticks ticks);
 
-  std::vector<Provider> providers_;
-  Sink sink_;
-  State state_ = State::before_header;
-  std::string input_;  // the start of an object
-  ByteWriter output_;
-  uint64_t written_ = 0;
-  uint64_t input_offset_ = 0;
-  std::deque<AddedEvent> waiting_;
-  uint32_t added_count_ = 0;
-  std::optional<int64_t> latest_reading_ns_;
-  int64_t last_block_ns_ = 0;  // about when it arrived
-  bool has_other_clock_ = false;
+  TraceSink& sink_;
+  std::vector<ScheduledProbe> probes_;
+  StreamSplitter splitter_;
+  BlockEvents runtime_;
+  AddedEvents added_;
+  Instant created_;
+  std::chrono::nanoseconds clock_offset_;
+  std::optional<ClockPair> clocks_;
+  Instant last_heard_;
+  Instant last_written_;
+  std::optional<Ticks> rundown_start_;
+  bool are_probes_stopped_ = false;
 };
 
 }  // namespace pvanalyze::record

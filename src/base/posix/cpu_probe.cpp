@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 
 #include <bit>
-#include <ctime>
 #include <filesystem>
 #include <map>
 
@@ -80,19 +79,14 @@ class WatchedThread {
 class ProcCpuProbe final : public CpuProbe {
  public:
   ProcCpuProbe(int64_t process, const std::string& folder)
-      : process_(process),
-        task_folder_(folder + "/task/"),
-        clock_offset_ns_(monotonic_offset_ns(folder) - monotonic_offset_ns("/proc/self")),
-        most_kept_open_(raise_open_file_limit() / 4) {}
+      : process_(process), task_folder_(folder + "/task/"), most_kept_open_(raise_open_file_limit() / 4) {}
 
   std::optional<CpuReading> read() override {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
     const std::optional<uint64_t> process_cpu_ns = system::process_cpu_ns(process_);
     struct stat status {};
     if (!process_cpu_ns || stat(task_folder_.c_str(), &status) != 0) return std::nullopt;
 
-    CpuReading reading{now.tv_sec * 1'000'000'000 + now.tv_nsec + clock_offset_ns_, *process_cpu_ns};
+    CpuReading reading{*process_cpu_ns};
     for (auto thread = threads_.begin(); thread != threads_.end();)
       thread = thread->second.read_into(reading.changed_threads) ? std::next(thread) : threads_.erase(thread);
     // The folder has a link from each thread, and two more.
@@ -117,12 +111,15 @@ class ProcCpuProbe final : public CpuProbe {
 
   int64_t process_;
   std::string task_folder_;
-  int64_t clock_offset_ns_;
   size_t most_kept_open_;
   std::map<int64_t, WatchedThread> threads_;
 };
 
 }  // namespace
+
+int64_t clock_offset_ns(int64_t process) {
+  return monotonic_offset_ns("/proc/" + std::to_string(process)) - monotonic_offset_ns("/proc/self");
+}
 
 std::unique_ptr<CpuProbe> CpuProbe::open(int64_t process) {
   const std::string folder = "/proc/" + std::to_string(process);

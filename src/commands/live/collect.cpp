@@ -3,15 +3,15 @@
 #include <ctime>
 #include <filesystem>
 
-#include "attachment.h"
-#include "pvanalyze/analysis/heap/snapshot_end.h"
+#include "collection.h"
 #include "pvanalyze/analysis/overview/profiles.h"
 #include "pvanalyze/base/system.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
-#include "pvanalyze/record/live_events.h"
-#include "status_area.h"
+#include "pvanalyze/record/probes/usual_probes.h"
+#include "pvanalyze/record/runtime_recorder.h"
+#include "snapshot_rule.h"
 #include "trace_file.h"
 
 namespace pvanalyze {
@@ -46,50 +46,38 @@ std::string unused_trace_path(std::string name) {
   return path;
 }
 
-// Keeps a recording going, shows how far it is, and stops it when the user says so.
-class Collection {
- public:
-  Collection(record::Recording& recording, Attachment& attachment, const Console& console)
-      : recording_(recording), attachment_(attachment), status_(console) {}
-
-  // False once it has ended.
-  bool advance() {
-    if (attachment_.should_stop()) recording_.stop();
-    if (attachment_.should_abandon()) recording_.abandon();
-    recording_.advance();
-    if (status_.is_due()) {
-      const int64_t seconds = attachment_.elapsed().count() / 1000;
-      status_.show({fmt::format(
-          "{}:{:02}  {}{}", seconds / 60, seconds % 60, decimal_size(static_cast<double>(recording_.size())),
-          recording_.is_stopping() ? "  finishing; Ctrl+C again gives up the methods' names" : "")});
-    }
-    return !recording_.ending();
-  }
-
-  // Stops by itself when the runtime has written the heap, or has plainly not begun to.
-  void take_snapshot(record::LiveEvents& source, Milliseconds patience, Messages& messages) {
-    Dispatcher events;
-    bool has_snapshot = false;
-    const SnapshotEnd end(events, [&] {
-      has_snapshot = true;
-      recording_.stop();
-    });
-    const PassReport pass = source.read(events, [&] {
-      constexpr uint64_t size_without_objects = 1 << 20;
-      if (attachment_.elapsed() > 4 * patience && recording_.size() < size_without_objects) recording_.stop();
-      return advance();
-    });
-    if (!has_snapshot)
-      messages.warn({"noSnapshot", "the recording ended before the runtime had written its heap"});
-    if (pass.damage.lost_events > 0)
-      messages.warn({"lostEvents", "the snapshot did not fit in the runtime's buffer; raise --buffersize"});
-  }
-
- private:
-  record::Recording& recording_;
-  Attachment& attachment_;
-  StatusArea status_;
+// What differs between the kinds of recording.
+struct RecordingKind {
+  record::RecordingPlan plan;
+  StopRules rules;
+  std::string_view own_end;  // how it stops, if it does so by itself; a program is then ended too
+  std::string_view next_command;
+  std::string_view effect_of_loss;
 };
+
+RecordingKind kind_of_recording(LiveOptions options) {
+  if (options.profiles == std::vector{heap_profile} && options.providers.empty()) {
+    RecordingKind snapshot{
+        options.plan(), {}, "it stops after one snapshot", "heap", "the snapshot is not whole"};
+    snapshot.plan.session.wants_rundown = false;
+    snapshot.plan.writes_heap = true;
+    snapshot.rules.push_back(std::make_unique<SnapshotRule>(options.patience));
+    return snapshot;
+  }
+  if (options.profiles.empty() && options.providers.empty()) options.profiles = {default_profile};
+  RecordingKind trace{options.plan(), {}, {}, "summary", "counts and totals will be too low"};
+  trace.plan.probes = record::usual_probes();
+  return trace;
+}
+
+void warn_of_faults(const record::RuntimeRecorder& recorder, const record::Target& target,
+                    const RecordingKind& kind, Messages& messages) {
+  if (const std::optional<Warning> warning = warning_for(*recorder.ending(), target)) messages.warn(*warning);
+  if (recorder.lost_events() == 0) return;
+  messages.warn(
+      {"lostEvents", fmt::format("{} did not fit in the runtime's buffer, so {}; raise --buffersize",
+                                 counted(recorder.lost_events(), "event"), kind.effect_of_loss)});
+}
 
 class CollectCommand final : public Command {
  public:
@@ -114,7 +102,7 @@ class CollectCommand final : public Command {
 
   void check() const override {
     options_.check_target();
-    plan();  // It refuses what must not be sent to a runtime.
+    kind_of_recording(options_);  // It refuses what must not be sent to a runtime.
     if (path_ == "-" && !options_.program.empty())
       throw UsageError("--output - would mix the trace with the program's own output");
   }
@@ -127,58 +115,44 @@ class CollectCommand final : public Command {
     Attachment attachment(options_, session.console());
     if (path_.empty()) path_ = file.emplace(unused_trace_path(attachment.target().name)).path();
 
-    record::LiveEvents source;
-    record::Recording recording(attachment.target(), plan(), [&](std::string_view bytes) {
-      if (is_snapshot()) source.take(bytes);
+    const RecordingKind kind = kind_of_recording(options_);
+    record::TraceWriter writer([&](std::string_view bytes) {
       if (file) return file->write(bytes);
       session.console().out(bytes);
     });
+    record::LiveEvents live;
+    record::SinkGroup sinks;
+    sinks.include(writer);
+    if (!kind.rules.empty()) sinks.include(live.sink());
+
+    record::RuntimeRecorder recorder(attachment.target(), kind.plan, sinks);
     attachment.start_clock();
     const std::string destination = file ? shell_quoted(path_) : "standard output";
     say_now(session.console(),
             fmt::format("Recording {} to {}; {}.", attachment.target().label(), destination,
-                        is_snapshot() ? "it stops after one snapshot" : attachment.how_to_stop()));
-    {
-      Collection collection(recording, attachment, session.console());
-      if (is_snapshot()) collection.take_snapshot(source, options_.patience, session.messages());
-      while (collection.advance()) {
-      }
-    }
+                        kind.own_end.empty() ? attachment.how_to_stop() : kind.own_end));
+    for (const std::string& note : recorder.notes()) note_now(session.console(), note);
+
+    Messages& messages = session.messages();
+    const auto progress = [&] {
+      return record::RecordingProgress{attachment.elapsed(), recorder.ticks_now(), writer.size()};
+    };
+    Collection(recorder, progress, attachment, session.console()).run(kind.rules, live, messages);
+    recorder.close();
     if (file) file->close();
 
     const double seconds = std::chrono::duration<double>(attachment.elapsed()).count();
-    Messages& messages = session.messages();
-    const int exit_code = attachment.finish(messages, is_snapshot());
-    if (const std::optional<Warning> warning = warning_for(*recording.ending(), attachment.target()))
-      messages.warn(*warning);
-    if (plan().reads_kernel && !recording.has_readings())
-      messages.note(
-          "the kernel's CPU times cannot be read here, so CPU time will rest on the runtime's counter");
+    const int exit_code = attachment.finish(messages, !kind.own_end.empty());
+    warn_of_faults(recorder, attachment.target(), kind, messages);
     messages.say(fmt::format("Wrote {} ({}, {:.1f} s).", destination,
-                             decimal_size(static_cast<double>(recording.size())), seconds));
-    if (file) messages.hint("to see what it holds:", next_command());
+                             decimal_size(static_cast<double>(writer.size())), seconds));
+    if (file)
+      messages.hint("to see what it holds:",
+                    fmt::format("pvanalyze {} {}", kind.next_command, shell_path(path_)));
     return {.exit_code = exit_code};
   }
 
  private:
-  bool is_snapshot() const {
-    return options_.profiles == std::vector{heap_profile} && options_.providers.empty();
-  }
-
-  record::RecordingPlan plan() const {
-    LiveOptions chosen = options_;
-    if (chosen.profiles.empty() && chosen.providers.empty()) chosen.profiles = {default_profile};
-    record::RecordingPlan plan = chosen.plan();
-    plan.session.wants_rundown = !is_snapshot();
-    plan.reads_kernel = !is_snapshot();
-    plan.writes_heap = is_snapshot();
-    return plan;
-  }
-
-  std::string next_command() const {
-    return fmt::format("pvanalyze {} {}", is_snapshot() ? "heap" : "summary", shell_path(path_));
-  }
-
   LiveOptions options_;
   std::string path_;
 };

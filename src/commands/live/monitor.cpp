@@ -15,6 +15,8 @@
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/record/eventpipe/discovery.h"
 #include "pvanalyze/record/live_events.h"
+#include "pvanalyze/record/probes/usual_probes.h"
+#include "pvanalyze/record/runtime_recorder.h"
 #include "trace_file.h"
 
 namespace pvanalyze {
@@ -124,10 +126,11 @@ class Monitor {
 
   void follow(record::Target& target, TraceFile* file, bool starts_clock = true) {
     record::LiveEvents source;
-    record::Recording recording(target, plan_, [&](std::string_view bytes) {
-      source.take(bytes);
-      if (file != nullptr) file->write(bytes);
-    });
+    record::TraceWriter writer([file](std::string_view bytes) { file->write(bytes); });
+    record::SinkGroup sinks;
+    sinks.include(source.sink());
+    if (file != nullptr) sinks.include(writer);
+    record::RuntimeRecorder recording(target, plan_, sinks);
     if (starts_clock) has_begun_ = true;
     view_.attached(target);
 
@@ -145,6 +148,7 @@ class Monitor {
     const PassReport pass = source.read(events, advance);
     tracker.finish();
     recording.abandon();  // Only if the parser has given up first.
+    recording.close();
     if (file != nullptr) file->close();
 
     std::vector<Warning> warnings;
@@ -231,7 +235,7 @@ class MonitorCommand final : public Command {
     chosen.profiles.emplace_back("gc");
     record::RecordingPlan plan = chosen.plan();
     plan.session.wants_rundown = !save_path_.empty();
-    plan.reads_kernel = !save_path_.empty();
+    if (!save_path_.empty()) plan.probes = record::usual_probes();
     return plan;
   }
 

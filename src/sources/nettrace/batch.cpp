@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "pvanalyze/base/prefetch.h"
-#include "record_cursor.h"
+#include "pvanalyze/sources/nettrace/record_cursor.h"
 
 namespace pvanalyze::nettrace {
 namespace {

@@ -1,7 +1,6 @@
 #include "block_scanner.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "pvanalyze/base/limits.h"
@@ -9,31 +8,7 @@
 namespace pvanalyze::nettrace {
 namespace {
 
-constexpr uint8_t end_of_trace = 0x01;
-constexpr uint8_t end_of_object = 0x06;
-constexpr uint32_t longest_object_name = 64;
-constexpr uint32_t newest_block_version = 2;
 constexpr size_t blank_sample_bytes = 4096;
-
-std::string_view object_opening(Dialect dialect) {
-  return dialect == Dialect::netperf ? "\x04\x04\x01" : "\x05\x05\x01";
-}
-
-BlockKind kind_of_object(const ObjectStart& start) {
-  if (start.minimum_reader_version > newest_block_version) return BlockKind::damaged;
-  if (start.name == "EventBlock") return BlockKind::events;
-  if (start.name == "StackBlock") return BlockKind::stacks;
-  if (start.name == "MetadataBlock") return BlockKind::metadata;
-  if (start.name == "SPBlock") return BlockKind::sequence_point;
-  return BlockKind::damaged;  // These versions are closed, so another name is a garbled one.
-}
-
-BlockKind kind_of_v6_block(uint32_t code) {
-  constexpr std::array kinds = {BlockKind::damaged,  BlockKind::damaged,         BlockKind::events,
-                                BlockKind::metadata, BlockKind::sequence_point,  BlockKind::stacks,
-                                BlockKind::threads,  BlockKind::removed_threads, BlockKind::labels};
-  return code < kinds.size() ? kinds[code] : BlockKind::unknown;
-}
 
 // A crash can leave a file with a tail of zeros that were never written.
 bool is_blank(Bytes rest) {
@@ -41,28 +16,15 @@ bool is_blank(Bytes rest) {
   return std::all_of(sample.begin(), sample.end(), [](uint8_t byte) { return byte == 0; });
 }
 
-constexpr std::string_view v4_signature = "!FastSerialization.1";
+constexpr std::string_view serializer_signature = "!FastSerialization.1";
 constexpr std::string_view v6_signature{"Nettrace\0\0\0\0\x06\0\0\0", 16};
 
 bool holds_start_of_trace(std::string_view bytes) {
-  return bytes.find(v4_signature) != std::string_view::npos ||
+  return bytes.find(serializer_signature) != std::string_view::npos ||
          bytes.find(v6_signature) != std::string_view::npos;
 }
 
 }  // namespace
-
-std::optional<ObjectStart> read_object_start(ByteReader& reader, Dialect dialect) {
-  const std::string_view opening = object_opening(dialect);
-  if (as_chars(reader.bytes(opening.size())) != opening) return std::nullopt;
-  ObjectStart start;
-  start.version = reader.u32();
-  start.minimum_reader_version = reader.u32();
-  const uint32_t name_size = reader.u32();
-  if (name_size > longest_object_name) return std::nullopt;
-  start.name = as_chars(reader.bytes(name_size));
-  if (reader.u8() != end_of_object) return std::nullopt;
-  return start;
-}
 
 BlockScanner::BlockScanner(input::ByteWindow& window, const FileHeader& header)
     : window_(window), dialect_(header.dialect) {
@@ -97,7 +59,13 @@ bool BlockScanner::seems_truncated() const {
 }
 
 BlockScanner::Finding BlockScanner::look(Bytes ahead) const {
-  return dialect_ == Dialect::v6 ? look_at_v6_block(ahead) : look_at_object(ahead);
+  const Framing found = find_block(ahead, window_.offset(), dialect_);
+  if (found.state == Framing::State::no_block) return {};
+  // A stream would have to be held in memory to learn whether such a size is true.
+  const bool is_oversized = found.size > limits::block_bytes;
+  if (found.state == Framing::State::incomplete) return {.bytes_needed = is_oversized ? 0 : found.size};
+  if (is_oversized) limits::refuse("the size of a block in bytes", limits::block_bytes);
+  return {Block{found.kind, found.content, window_.offset() + found.size, window_.owner()}};
 }
 
 // If bytes are still needed after this, the input has ended.
@@ -108,36 +76,6 @@ BlockScanner::Finding BlockScanner::look_and_wait() {
     if (finding.bytes_needed == 0 || ahead.size() < needed) return finding;
     needed = finding.bytes_needed;
   }
-}
-
-BlockScanner::Finding BlockScanner::look_at_object(Bytes ahead) const {
-  ByteReader reader(ahead);
-  const auto bytes_read = [&] { return ahead.size() - reader.remaining(); };
-  const std::optional<ObjectStart> start = read_object_start(reader, dialect_);
-  if (!start && reader.ok()) return {};
-  const uint32_t size = reader.u32();
-  reader.skip((4 - (window_.offset() + bytes_read()) % 4) % 4);  // The content is aligned within the trace.
-  if (!start || !reader.ok()) return {.bytes_needed = ahead.size() + 1};
-
-  // A stream would have to be held in memory to learn whether such a size is true.
-  const bool is_oversized = size > limits::block_bytes;
-  if (is_oversized && window_.storage() == nullptr) return {};
-  const size_t whole_size = bytes_read() + size + 1;
-  const Bytes content = reader.bytes(size);
-  if (reader.u8() != end_of_object) return {.bytes_needed = reader.ok() || is_oversized ? 0 : whole_size};
-  if (is_oversized) limits::refuse("the size of a block in bytes", limits::block_bytes);
-  return {Block{kind_of_object(*start), content, window_.offset() + whole_size, window_.owner()}};
-}
-
-BlockScanner::Finding BlockScanner::look_at_v6_block(Bytes ahead) const {
-  ByteReader reader(ahead);
-  const uint32_t size_and_kind = reader.u32();
-  const size_t whole_size = sizeof size_and_kind + (size_and_kind & 0xFFFFFF);
-  const Bytes content = reader.bytes(size_and_kind & 0xFFFFFF);
-  if (!reader.ok()) return {.bytes_needed = whole_size};
-  if (size_and_kind >> 24 == 0) return {};
-  return {
-      Block{kind_of_v6_block(size_and_kind >> 24), content, window_.offset() + whole_size, window_.owner()}};
 }
 
 // These blocks have no signature, so nothing can be found after a wrong size.
@@ -166,7 +104,7 @@ std::optional<Block> BlockScanner::recover_in_objects(bool ran_out) {
 // taken for those of the first.
 bool BlockScanner::find_object() {
   const std::string_view opening = object_opening(dialect_);
-  const size_t overlap = v4_signature.size();
+  const size_t overlap = serializer_signature.size();
   last_bytes_.clear();
   while (true) {
     const std::string_view ahead = as_chars(window_.ahead(2 * overlap));

@@ -6,21 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "file_header.h"
+#include "pvanalyze/sources/nettrace/file_header.h"
 
 namespace pvanalyze::nettrace {
-
-enum class BlockKind : uint8_t {
-  events,
-  metadata,
-  stacks,
-  sequence_point,
-  threads,
-  removed_threads,
-  labels,
-  unknown,  // from a later minor version, and safe to pass over
-  damaged,
-};
 
 struct Block {
   BlockKind kind = BlockKind::damaged;
@@ -28,16 +16,6 @@ struct Block {
   uint64_t end = 0;                   // as an offset into the input
   std::shared_ptr<const void> owner;  // keeps the content; null if that lies in a mapping
 };
-
-// Before version 6, a block is an "object" that begins with its version and name.
-struct ObjectStart {
-  uint32_t version = 0;
-  uint32_t minimum_reader_version = 0;
-  std::string_view name;
-};
-
-// Nothing if the bytes are no object. The reader fails only if they run out.
-std::optional<ObjectStart> read_object_start(ByteReader& reader, Dialect dialect);
 
 class BlockScanner {
  public:
@@ -67,8 +45,6 @@ class BlockScanner {
   };
 
   Finding look(Bytes ahead) const;
-  Finding look_at_object(Bytes ahead) const;
-  Finding look_at_v6_block(Bytes ahead) const;
   Finding look_and_wait();
   std::optional<Block> recover_in_objects(bool ran_out);
   std::optional<Block> end_v6_blocks(bool ran_out);

@@ -1,4 +1,4 @@
-#include "capture_threads.h"
+#include "pvanalyze/sources/nettrace/capture_threads.h"
 
 namespace pvanalyze::nettrace {
 

@@ -1,10 +1,10 @@
-#include "file_header.h"
+#include "pvanalyze/sources/nettrace/file_header.h"
 
 #include <fmt/format.h>
 
 #include <charconv>
+#include <cmath>
 
-#include "block_scanner.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/trace/value_text.h"
 
@@ -19,6 +19,8 @@ constexpr SourceTraits linux_recorder{.sampling = Sampling::kernel,
                                       .stack_limit = 128,
                                       .limit_counts_kernel_frames = false,
                                       .counts_lost_events = false};
+
+constexpr uint32_t unknown_cpu_count = UINT16_MAX;  // as NativeAOT writes it
 
 class HeaderCutShort : public InputError {
  public:
@@ -71,7 +73,7 @@ void read_trace_object(ByteReader& reader, FileHeader& header) {
   read_clock_and_pointer_size(reader, trace);
   trace.process = static_cast<ProcessId>(reader.u32());
   trace.cpu_count = reader.u32();
-  if (trace.cpu_count == UINT16_MAX) trace.cpu_count = 0;  // NativeAOT writes this for "unknown".
+  if (trace.cpu_count == unknown_cpu_count) trace.cpu_count = 0;
   trace.sampling_interval_ms = sampling_interval_ms(reader.u32());
   reader.skip(1);  // the end of the object
   require_whole(reader);
@@ -107,7 +109,7 @@ void read_v6_trace_block(ByteReader& reader, TraceHeader& trace) {
   trace.traits.marks_its_end = !trace.process && states_sampling_rate;
 }
 
-FileHeader parse_file_header(Bytes file) {
+FileHeader parse_whole_header(Bytes file) {
   FileHeader header;
   ByteReader reader(file);
   const bool is_nettrace = as_chars(file).starts_with(nettrace_magic);
@@ -135,13 +137,34 @@ FileHeader parse_file_header(Bytes file) {
 FileHeader read_file_header(input::Input& input) {
   for (size_t wanted = 1;;) {
     const Bytes start = input.peek(wanted);
-    try {
-      return parse_file_header(start);
-    } catch (const HeaderCutShort&) {
-      if (start.size() < wanted) throw;
-      wanted = start.size() + 1;
-    }
+    if (std::optional<FileHeader> header = parse_file_header(start)) return *header;
+    if (start.size() < wanted) throw HeaderCutShort();
+    wanted = start.size() + 1;
   }
+}
+
+std::optional<FileHeader> parse_file_header(Bytes start) {
+  try {
+    return parse_whole_header(start);
+  } catch (const HeaderCutShort&) {
+    return std::nullopt;
+  }
+}
+
+ByteWriter v4_file_header(const TraceHeader& trace) {
+  constexpr uint32_t version = 4;
+  constexpr int day_of_week = 0;  // Nobody reads it.
+  ByteWriter out;
+  write_object_start(out.raw(v4_signature), {version, version, "Trace"});
+  const CivilTime utc = trace.clock.start_time ? trace.clock.start_time->utc() : CivilTime{.year = 0};
+  for (const int part :
+       {utc.year, utc.month, day_of_week, utc.day, utc.hour, utc.minute, utc.second, utc.fraction / 10'000})
+    out.u16(static_cast<uint16_t>(part));
+  out.i64(trace.clock.start_ticks).i64(trace.clock.ticks_per_second).u32(trace.pointer_size);
+  out.u32(static_cast<uint32_t>(trace.process.value_or(ProcessId{0})));
+  out.u32(trace.cpu_count > 0 ? trace.cpu_count : unknown_cpu_count);
+  out.u32(static_cast<uint32_t>(std::llround(trace.sampling_interval_ms * 1e6))).u8(end_of_object);
+  return out;
 }
 
 }  // namespace pvanalyze::nettrace

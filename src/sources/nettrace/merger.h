@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "batch.h"
-#include "capture_threads.h"
+#include "pvanalyze/sources/nettrace/capture_threads.h"
 #include "pvanalyze/trace/time_sorter.h"
 #include "side_tables.h"
 

@@ -1,4 +1,4 @@
-#include "metadata.h"
+#include "pvanalyze/sources/nettrace/metadata.h"
 
 #include <array>
 

@@ -12,7 +12,7 @@
 #include "merger.h"
 #include "passes.h"
 #include "pvanalyze/base/ordered_pool.h"
-#include "record_cursor.h"
+#include "pvanalyze/sources/nettrace/record_cursor.h"
 
 namespace pvanalyze::nettrace {
 namespace {

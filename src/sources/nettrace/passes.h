@@ -1,7 +1,7 @@
 // One reading of a trace, in each of its two families of formats.
 #pragma once
 
-#include "file_header.h"
+#include "pvanalyze/sources/nettrace/file_header.h"
 #include "pvanalyze/trace/dispatcher.h"
 
 namespace pvanalyze::nettrace {

@@ -5,7 +5,7 @@
 
 #include "block_scanner.h"
 #include "passes.h"
-#include "record_cursor.h"
+#include "pvanalyze/sources/nettrace/record_cursor.h"
 
 namespace pvanalyze::nettrace {
 namespace {

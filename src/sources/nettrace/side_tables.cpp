@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pvanalyze/base/prefetch.h"
+#include "pvanalyze/sources/nettrace/block_content.h"
 
 namespace pvanalyze::nettrace {
 namespace {
@@ -78,22 +79,15 @@ StackId RegionStacks::intern(uint32_t id) {
   return stack;
 }
 
-// A stack's id is its place in the block, so after one wrong size all would be another's. Zeros pass for
-// empty stacks, and show only in that the count is reached before the end. So a block is used whole or not at
-// all.
-bool RegionStacks::read_block(Bytes block) {
-  ByteReader reader(block);
-  const uint32_t first_id = reader.u32();
-  const size_t count = reader.backed_count(reader.u32(), 4);
-  prefetch(block);  // Each size tells where the next one is, so each would wait for memory.
-  block_stacks_.resize(count);
+bool RegionStacks::read_block(Bytes content) {
+  prefetch(content);  // Each size tells where the next one is, so each would wait for memory.
+  const std::optional<StackBlock> block = StackBlock::read(content);
+  if (!block) return false;
   size_t all_sizes = 0;
-  for (Bytes& addresses : block_stacks_) {
-    addresses = reader.bytes(reader.u32());
-    all_sizes |= addresses.size();
-  }
-  if (!reader.ok() || !reader.empty() || all_sizes % pointer_size_ != 0) return false;
-  for (uint32_t i = 0; i < count; ++i) stacks_.set(first_id + i, {block_stacks_[i], std::nullopt});
+  for (const Bytes addresses : block->stacks) all_sizes |= addresses.size();
+  if (all_sizes % pointer_size_ != 0) return false;
+  uint32_t id = block->first_id;
+  for (const Bytes addresses : block->stacks) stacks_.set(id++, {addresses, std::nullopt});
   return true;
 }
 

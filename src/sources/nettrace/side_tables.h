@@ -36,14 +36,13 @@ class RegionStacks {
 
   StackId intern(uint32_t id);
   void read_unread_blocks();
-  bool read_block(Bytes block);
+  bool read_block(Bytes content);
 
   StackTable& table_;
   uint8_t pointer_size_;  // 4 or 8
   std::vector<std::vector<uint8_t>> copies_;
   std::vector<Bytes> unread_;
   uint32_t first_unread_id_ = UINT32_MAX;
-  std::vector<Bytes> block_stacks_;  // of the block that is being read
   IdTable<Entry> stacks_;
   uint64_t damaged_blocks_ = 0;
 };

@@ -1,8 +1,8 @@
 #include "type_table.h"
 
-#include "metadata.h"
 #include "pvanalyze/base/limits.h"
-#include "record_cursor.h"
+#include "pvanalyze/sources/nettrace/metadata.h"
+#include "pvanalyze/sources/nettrace/record_cursor.h"
 
 namespace pvanalyze::nettrace {
 

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "file_header.h"
 #include "id_table.h"
 #include "pvanalyze/base/hash.h"
 #include "pvanalyze/base/serial_worker.h"
+#include "pvanalyze/sources/nettrace/file_header.h"
 #include "pvanalyze/trace/dispatcher.h"
 
 namespace pvanalyze::nettrace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "file_header.h"
+#include "pvanalyze/sources/nettrace/file_header.h"
 #include "pvanalyze/trace/event.h"
 
 namespace pvanalyze::nettrace {

@@ -2,12 +2,10 @@
 #pragma once
 
 #include "pvanalyze/sources/input/input.h"
+#include "pvanalyze/sources/nettrace/framing.h"
 #include "pvanalyze/trace/event_source.h"
 
 namespace pvanalyze::nettrace {
-
-// No file says "5": that is version 4 with optional tags in its metadata.
-enum class Dialect : uint8_t { netperf, v4, v6 };
 
 struct FileHeader {
   Dialect dialect = Dialect::v4;
@@ -15,7 +13,10 @@ struct FileHeader {
   size_t first_block = 0;  // as an offset into the file
 };
 
-// Throws InputError.
+// Both throw InputError. The second gives nothing if the bytes end within the header.
 FileHeader read_file_header(input::Input& input);
+std::optional<FileHeader> parse_file_header(Bytes start);
+
+ByteWriter v4_file_header(const TraceHeader& trace);
 
 }  // namespace pvanalyze::nettrace

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <optional>
 
-#include "file_header.h"
-#include "ordinary_record.h"
 #include "pvanalyze/base/prefetch.h"
+#include "pvanalyze/sources/nettrace/file_header.h"
+#include "pvanalyze/sources/nettrace/ordinary_record.h"
 
 namespace pvanalyze::nettrace {
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "record_header.h"
+#include "pvanalyze/sources/nettrace/record_header.h"
 
 namespace pvanalyze::nettrace {
 

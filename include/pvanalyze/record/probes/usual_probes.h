@@ -1,0 +1,13 @@
+// The probes of every recording that is saved, other than a heap snapshot.
+#pragma once
+
+#include "pvanalyze/record/probe.h"
+
+namespace pvanalyze::record {
+
+std::vector<ProbeOpener> usual_probes();
+
+// Each thread's CPU time, as the kernel counts it.
+void open_thread_cpu_probe(ProbeSetup& setup);
+
+}  // namespace pvanalyze::record
