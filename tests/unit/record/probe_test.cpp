@@ -18,6 +18,8 @@ class ScriptedSampler final : public record::Probe {
     return Milliseconds(1);
   }
 
+  void stop(record::Instant /*now*/, record::AddedEvents& /*events*/) override {}
+
  private:
   static constexpr uint32_t metadata_id = 2'000'000;
 
@@ -46,7 +48,8 @@ TEST_CASE("a probe's stacks show in cpustacks", "[record]") {
 
   const Result result = run(rig.finish(), "cpustacks --format folded --strict");
   CHECK(result.code == 0);
-  CHECK_THAT(result.out, has("Main();Program.Parse() 300") && has("Main();Program.Print() 100"));
+  CHECK_THAT(result.out,
+             has("Main();App!App.Program.Parse() 300000") && has("Main();App!App.Program.Print() 100000"));
 }
 
 }  // namespace pvanalyze::test
