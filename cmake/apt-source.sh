@@ -2,8 +2,12 @@
 # Unpacks the upstream source of each named Debian source package into FOLDER/PACKAGE, unless that exists. It asks the
 # archives that apt is set up for, with package lists of its own, so it needs no rights and changes nothing in the system.
 #
-#   cmake/apt-source.sh FOLDER PACKAGE...
+#   cmake/apt-source.sh [--packed] FOLDER PACKAGE[=VERSION]...
+#
+# With --packed it leaves the package's own files there, with Debian's changes, and unpacks nothing.
 set -eu
+packed=
+[ "$1" != --packed ] || { packed=yes && shift; }
 mkdir -p "$1"
 folder=$(cd "$1" && pwd)
 shift
@@ -32,10 +36,16 @@ private_apt() {
 private_apt update 2>/dev/null || true
 release=$(sed -n s/^VERSION_CODENAME=//p /etc/os-release)
 for package in $missing; do
-  private_apt source --download-only "$package/$release" 2>errors || {
+  case $package in *=*) wanted=$package ;; *) wanted=$package/$release ;; esac
+  package=${package%=*}
+  private_apt source --download-only "$wanted" 2>errors || {
     cat errors >&2
     exit 1
   }
+  if [ -n "$packed" ]; then
+    mkdir "$folder/$package" && mv "${package}"_* "$folder/$package"
+    continue
+  fi
   mkdir "$package"
   (cd "$package" && cmake -E tar xf "$(find .. -name "${package}_*.orig.tar.*" ! -name '*.asc')")
   mv "$package"/*/ "$folder/$package"

@@ -30,7 +30,7 @@ trap 'rm -r "$work"' EXIT
 pack() {
   local folder=$work/$3
   mkdir -p "$folder/tools"
-  cp "$root/README.md" "$root/LICENSE" "$folder"
+  cp -r "$root/README.md" "$root/LICENSE" "$root/cmake/notices" "$folder"
   echo "<DotNetCliTool Version=\"2\">$4</DotNetCliTool>" >"$folder/tools/DotnetToolSettings.xml"
   cat >"$folder/tool.nuspec" <<END
 <package xmlns="http://schemas.microsoft.com/packaging/2013/05/nuspec.xsd">
@@ -46,6 +46,7 @@ pack() {
   <files>
     <file src="README.md" />
     <file src="LICENSE" />
+    <file src="notices/*" target="notices" />
     <file src="tools/*" target="tools/any/$3" />
   </files>
 </package>

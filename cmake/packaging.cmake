@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 
 install(TARGETS pvanalyze)
 install(FILES README.md LICENSE DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pvanalyze)
-install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pvanalyze)
+install(DIRECTORY docs cmake/notices DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/pvanalyze)
 
 # Installs what `pvanalyze ARGN` prints as FOLDER/NAME.
 function(pvanalyze_install_output folder name)
