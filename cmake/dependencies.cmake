@@ -24,10 +24,7 @@ endmacro()
 # Makes `target` stand for an installed library, if there is one. Archives are preferred, so that the program is one file.
 # The cache variables NAME_HEADER_FOLDER and NAME_ARCHIVE can point to another, or be false to have it fetched.
 function(pvanalyze_find_archive target name header library)
-  cmake_parse_arguments(PARSE_ARGV 4 find ARCHIVE_ONLY "" PATH_SUFFIXES)
-  if(find_ARCHIVE_ONLY)
-    set(CMAKE_FIND_LIBRARY_SUFFIXES)
-  endif()
+  cmake_parse_arguments(PARSE_ARGV 4 find "" "" PATH_SUFFIXES)
   list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
   find_path(${name}_HEADER_FOLDER ${header} PATH_SUFFIXES ${find_PATH_SUFFIXES})
   find_library(${name}_ARCHIVE ${library})
@@ -47,7 +44,7 @@ if(PVANALYZE_TESTS)
 endif()
 find_package(Threads REQUIRED)
 
-# zlib and minizip, its reader of zip files.
+# zlib, for gzip, and minizip, its reader of zip files.
 block()
   list(PREPEND CMAKE_FIND_LIBRARY_SUFFIXES .a)
   find_package(ZLIB QUIET GLOBAL)
@@ -68,7 +65,15 @@ else()
   target_include_directories(pvanalyze_zip SYSTEM PUBLIC ${zlib_SOURCE_DIR} ${zlib_SOURCE_DIR}/contrib/minizip)
 endif()
 
-include(${CMAKE_CURRENT_LIST_DIR}/isal.cmake)
+# ICU, for UTF-8 and UTF-16. Only macros in its headers are used, so nothing is linked.
+find_path(ICU_HEADER_FOLDER unicode/utf8.h PATHS /opt/homebrew/opt/icu4c/include /usr/local/opt/icu4c/include)
+if(NOT ICU_HEADER_FOLDER)
+  message(STATUS "ICU is not installed; fetching its headers")
+  pvanalyze_fetch(icu unicode-org/icu release-72-1)
+  set(ICU_HEADER_FOLDER ${fetched_source}/icu4c/source/common)
+endif()
+add_library(pvanalyze_unicode INTERFACE)
+target_include_directories(pvanalyze_unicode SYSTEM INTERFACE ${ICU_HEADER_FOLDER})
 
 # pugixml, for the manifests in ETL files.
 pvanalyze_find_archive(pvanalyze_xml PUGIXML pugixml.hpp pugixml)

@@ -14,8 +14,8 @@ if [ "${1:-}" = test ]; then
 fi
 
 libraries="libcli11-dev libfmt-dev nlohmann-json3-dev robin-map-dev zlib1g-dev libminizip-dev libpugixml-dev"
-libraries="$libraries libpcre2-dev libisal-dev"
-formulae="cmake ninja cli11 fmt nlohmann-json robin-map minizip pugixml pcre2 isa-l"
+libraries="$libraries libpcre2-dev libicu-dev"
+formulae="cmake ninja cli11 fmt nlohmann-json robin-map minizip pugixml pcre2 icu4c"
 if [ "$tests" = ON ]; then
   libraries="$libraries catch2 jq locales"
   formulae="$formulae catch2 jq"
@@ -24,9 +24,7 @@ fi
 # shellcheck disable=SC2086  # The lists are meant to be split.
 if command -v apt-get >/dev/null; then
   command -v cmake >/dev/null || libraries="cmake $libraries"
-  cmake/apt-install.sh g++ ninja-build nasm $libraries
-  # Debian has ISA-L only as a shared library, and the program is to be one file.
-  cmake/apt-source.sh build-sources libisal || echo "Going on with the shared library of ISA-L." >&2
+  cmake/apt-install.sh g++ ninja-build $libraries
 elif command -v brew >/dev/null; then
   for formula in $formulae; do
     brew list "$formula" >/dev/null 2>&1 || brew install "$formula"

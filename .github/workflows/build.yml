@@ -27,10 +27,11 @@ jobs:
       - run: .ci/run
       - name: Package
         run: |
-          cmake/apt-install.sh dpkg-dev file nasm
+          cmake/apt-install.sh dpkg-dev file
           cmake --preset static
           cmake --build build-static --parallel 4
           cpack --config build-static/CPackConfig.cmake -B packages
+          cmake/source-bundle.sh packages
       - uses: actions/upload-artifact@v4
         with:
           name: linux
@@ -47,6 +48,7 @@ jobs:
     steps:
       - run: apt-get update && apt-get install --yes git ca-certificates
       - uses: actions/checkout@v4
+      - run: git config --global safe.directory "$GITHUB_WORKSPACE"
       - run: cmake/quickstart.sh test
       - name: Package
         run: |
@@ -54,6 +56,7 @@ jobs:
           cmake --preset static
           cmake --build build-static --parallel 4
           cpack --config build-static/CPackConfig.cmake -B packages
+          cmake/source-bundle.sh packages
       - uses: actions/upload-artifact@v4
         with:
           name: linux-arm64
@@ -92,7 +95,7 @@ jobs:
         with:
           msystem: ucrt64
           install: git
-          pacboy: gcc:p cmake:p ninja:p nasm:p
+          pacboy: gcc:p cmake:p ninja:p icu:p
       - run: cmake --preset release -G Ninja
       - run: cmake --build build
       - run: ctest --test-dir build --parallel 4 --output-on-failure

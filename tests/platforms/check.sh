@@ -4,7 +4,8 @@
 #
 #   tests/platforms/check.sh [CHECK...]
 #
-# The checks: static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow.
+# The checks: static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow
+# files_alone.
 # The default is all. Downloads are kept in build-platforms/, and a second run builds only what has changed.
 #
 #   NATIVE=FILE    a finished build of the same code, to hold the others against; else build/pvanalyze is made
@@ -30,23 +31,20 @@ need_native() {
 }
 
 build_static() {
-  prepare_libraries
-  build static "$isal_source"
+  build static
 }
 
 # Debian has the libraries only for the host. A cross build gets copies of those that are just headers, and the
-# sources of the others, as if it had fetched them. Sets `sources`, `isal_source` and `headers` to the options for that.
+# sources of the others, as if it had fetched them. Sets `sources` and `headers` to the options for that.
 prepare_libraries() {
   local folder=$work/libraries-for-cross package
-  cmake/apt-install.sh nasm
-  cmake/apt-source.sh "$folder" fmtlib zlib pugixml pcre2 libisal
+  cmake/apt-source.sh "$folder" fmtlib zlib pugixml pcre2
   mkdir -p "$folder"/{include,share/cmake}
-  cp -rp /usr/include/{CLI,nlohmann,tsl} "$folder/include"
+  cp -rp /usr/include/{CLI,nlohmann,tsl,unicode} "$folder/include"
   cp -rp /usr/share/cmake/{CLI11,nlohmann_json,tsl-robin-map} "$folder/share/cmake"
-  isal_source=-DFETCHCONTENT_SOURCE_DIR_ISAL=$folder/libisal
-  sources=("$isal_source" "-DFETCHCONTENT_SOURCE_DIR_FMT=$folder/fmtlib" "-DFETCHCONTENT_SOURCE_DIR_ZLIB=$folder/zlib")
+  sources=("-DFETCHCONTENT_SOURCE_DIR_FMT=$folder/fmtlib" "-DFETCHCONTENT_SOURCE_DIR_ZLIB=$folder/zlib")
   sources+=("-DFETCHCONTENT_SOURCE_DIR_PUGIXML=$folder/pugixml" "-DFETCHCONTENT_SOURCE_DIR_PCRE2=$folder/pcre2")
-  headers=()
+  headers=("-DICU_HEADER_FOLDER=$folder/include")
   for package in CLI11 nlohmann_json tsl-robin-map; do headers+=("-D${package}_DIR=$folder/share/cmake/$package"); done
 }
 
@@ -143,7 +141,7 @@ check_libcxx() {
 
 check_current_libraries() {
   local prefix
-  prefix=$(conda_prefix libraries cli11 fmt nlohmann_json tsl_robin_map isa-l 'catch2>=3' cxx-compiler)
+  prefix=$(conda_prefix libraries cli11 fmt nlohmann_json tsl_robin_map icu 'catch2>=3' cxx-compiler)
   prepare_libraries
   cmake --preset release -B build-current -DPVANALYZE_WERROR=ON "$optimize" "-DCMAKE_PREFIX_PATH=$prefix" "${sources[@]}" \
     "-DCMAKE_C_COMPILER=$prefix/bin/cc" "-DCMAKE_CXX_COMPILER=$prefix/bin/c++" -DCMAKE_IGNORE_PREFIX_PATH='/usr;/'
@@ -157,9 +155,12 @@ check_deb() {
   cmake/apt-install.sh dpkg-dev file man-db
   build_static
   (cd build-static && cpack)
-  tar -tf build-static/pvanalyze-*.tar.gz | grep share/man/man1/pvanalyze.1
+  tar -tf build-static/pvanalyze-*-linux-*.tar.gz | grep share/man/man1/pvanalyze.1
+  cmake/source-bundle.sh build-static
+  tar -tf build-static/pvanalyze-*-sources.tar.gz | grep 'glibc_.*\.orig\.tar'
   dpkg --path-include '/usr/share/*' --install build-static/pvanalyze_*.deb
   works_elsewhere /usr/bin/pvanalyze
+  diff --recursive cmake/notices /usr/share/doc/pvanalyze/notices
   man --warnings pvanalyze 2>"$work/man-warnings" | grep -- '--fail-if CONDITION'
   [[ ! -s $work/man-warnings ]]
   dpkg --purge pvanalyze
@@ -200,12 +201,17 @@ check_completions() {
     (TabExpansion2 $line $line.Length).CompletionMatches.CompletionText' | grep namespace
 }
 
+check_files_alone() {
+  cmake/apt-install.sh python3 clang catch2
+  tests/compile_alone.py
+}
+
 check_workflow() {
   "$(conda_prefix actionlint actionlint)/bin/actionlint" .github/workflows/*.yml
 }
 
 (($# > 0)) ||
-  set -- static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow
+  set -- static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow files_alone
 for check in "$@"; do
   echo "=== $check"
   "check_$check"

@@ -80,8 +80,7 @@ TEST_CASE("only base includes a header of the operating system", "[project]") {
   for_each_include([](const std::string& module, const std::string& file, std::string_view header) {
     if (module == "base" || !header.ends_with(".h>")) return;
     CAPTURE(file, header);
-    CHECK((header.starts_with("<fmt/") || header == "<zlib.h>" || header == "<unzip.h>" ||
-           header == "<isa-l/igzip_lib.h>"));
+    CHECK((header.starts_with("<fmt/") || header == "<zlib.h>" || header == "<unzip.h>"));
   });
 }
 

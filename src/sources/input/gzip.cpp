@@ -76,7 +76,7 @@ class GzipStream final : public ByteStream {
     using State = Inflater::State;
     ended_ = true;
     const State state = inflater_.state();
-    if (state == State::in_header || state == State::in_data) layer_.faults->is_cut = true;
+    if (state == State::in_member) layer_.faults->is_cut = true;
     if (state == State::corrupt) layer_.faults->is_corrupt = true;
     if (state == State::wrong_checksum) {
       throw InputError(

@@ -2,8 +2,9 @@
 // nor throws, so any thread may run it.
 #pragma once
 
+#include <zlib.h>
+
 #include <cstdint>
-#include <memory>
 #include <span>
 
 #include "pvanalyze/base/byte_reader.h"
@@ -13,8 +14,7 @@ namespace pvanalyze::input {
 class Inflater {
  public:
   enum class State : uint8_t {
-    in_header,
-    in_data,
+    in_member,
     after_member,
     // Nothing more comes after any of these.
     in_padding,  // what follows the last member is no gzip
@@ -39,14 +39,12 @@ class Inflater {
   bool has_stopped() const { return state_ >= State::in_padding; }
 
  private:
-  struct Library;
+  static constexpr size_t signature_size = 2;
 
-  void read_header();
-  void read_data();
+  State state_after(int status) const;
 
-  std::unique_ptr<Library> library_;
-  State state_ = State::in_header;
-  size_t signature_bytes_ = 0;  // seen so far, after a member
+  z_stream stream_{};
+  State state_ = State::in_member;
 };
 
 }  // namespace pvanalyze::input

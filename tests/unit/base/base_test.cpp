@@ -55,7 +55,7 @@ TEST_CASE("endless numbers and text and unbacked counts fail the reader", "[base
 TEST_CASE("bad UTF-16 and UTF-8 become the replacement character", "[base]") {
   CHECK(from_utf16(Payload().u16(0xD83D).u16(0xDE00).bytes()) == "😀");
   CHECK(from_utf16(Payload().u16(0xD83D).u16('a').u16(0xDE00).bytes()) == "\uFFFDa\uFFFD");
-  CHECK(from_utf8(Buffer{0xC3, 0xA9, 0xC3, 'x', 0xED, 0xA0, 0x80}) == "é\uFFFDx\uFFFD");
+  CHECK(from_utf8(Buffer{0xC3, 0xA9, 0xC3, 'x', 0xED, 0xA0, 0x80}) == "é\uFFFDx\uFFFD\uFFFD\uFFFD");
 }
 
 TEST_CASE("a letter outside ASCII is seen at any place in UTF-16 of any length", "[base]") {
