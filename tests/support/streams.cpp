@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "pvanalyze/trace/dispatcher.h"
+#include "pvanalyze/trace/event_feed.h"
 
 namespace pvanalyze::test {
 namespace {
@@ -38,13 +38,14 @@ class OverwritingSource final : public EventSource {
   const TraceHeader& header() const override { return source_->header(); }
 
   PassReport read(Dispatcher& dispatcher, const ReadOptions& options) const override {
-    dispatcher.set_traits(header().traits);
+    const EventFeed feed(dispatcher);
+    feed.set_traits(header().traits);
     Buffer payload;
     EventContext context;
     Dispatcher inner;
     inner.subscribe([&](const EventType& original) {
-      const EventType& type = dispatcher.define(original);
-      const Interest interest = dispatcher.interest(type);
+      const EventType& type = feed.define(original);
+      const Interest interest = feed.interest(type);
       const auto pass_on = [&, type = &type](Event event) {
         const std::span<const uint64_t> addresses = inner.stacks().addresses(event.stack);
         const Bytes stack(reinterpret_cast<const uint8_t*>(addresses.data()), addresses.size_bytes());
@@ -53,8 +54,8 @@ class OverwritingSource final : public EventSource {
         event.type = type;
         event.payload = payload;
         event.context = &context;
-        event.stack = dispatcher.stacks().intern(stack, sizeof(uint64_t));
-        dispatcher.dispatch(event);
+        event.stack = feed.stacks().intern(stack, sizeof(uint64_t));
+        feed.dispatch(event);
         std::fill(payload.begin(), payload.end(), 0xDD);
         context = {};
       };
@@ -62,7 +63,7 @@ class OverwritingSource final : public EventSource {
       return Dispatcher::Subscription{pass_on, {delivery, Scope::whole_trace, interest.context}};
     });
     PassReport report = source_->read(inner, options);
-    report.damage.short_payloads = dispatcher.short_payloads();
+    report.damage.short_payloads = feed.short_payloads();
     return report;
   }
 

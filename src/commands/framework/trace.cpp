@@ -14,6 +14,7 @@
 #include "pvanalyze/base/system.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/framework/next_command.h"
+#include "pvanalyze/trace/event_feed.h"
 
 namespace pvanalyze {
 namespace {
@@ -58,7 +59,7 @@ PassReport Trace::read(Dispatcher& events, std::optional<ProcessId> only) {
   providers_.emplace(events, scope_of_hints);
   PassReport pass = make_pass(events);
   main_pass_ = nullptr;
-  events.stacks().close();
+  EventFeed(events).stacks().close();
   duration_ms_ = pass.duration_ms;
   for (const Warning& warning : damage_warnings(pass.damage, header().traits)) warn(warning);
   if (silent_loss && pass.damage.lost_events == 0 && pass.damage.damaged_blocks == 0)

@@ -7,7 +7,8 @@ namespace pvanalyze::etl {
 FirstPass::FirstPass(const BufferIndex& index, const ReadOptions& options)
     : header_(index.header()), wait_ticks_(stack_wait_ticks(header_.clock)) {
   Dispatcher nobody;
-  TypeTable types(nobody, need::descriptions | need::threads | need::kernel_stacks | need::key_definitions);
+  TypeTable types(EventFeed(nobody),
+                  need::descriptions | need::threads | need::kernel_stacks | need::key_definitions);
   Merger merger(index, types, options, Listing::for_first_pass);
   while (const MergedRecord* const merged = merger.next()) {
     const Record& record = merged->record;

@@ -20,17 +20,17 @@ bool is_event_source(const Guid& provider) {
 // Turns the merged records into events.
 class EventPass {
  public:
-  EventPass(const BufferIndex& index, Dispatcher& dispatcher, LazyFirstPass first_pass)
+  EventPass(const BufferIndex& index, EventFeed feed, LazyFirstPass first_pass)
       : index_(index),
-        dispatcher_(dispatcher),
+        feed_(feed),
         first_pass_(std::move(first_pass)),
-        types_(dispatcher, need::delivery | need::descriptions | need::processes | need::key_definitions),
+        types_(feed, need::delivery | need::descriptions | need::processes | need::key_definitions),
         owners_(first_pass_),
-        joiner_(dispatcher, index.header(), first_pass_) {}
+        joiner_(feed, index.header(), first_pass_) {}
 
   PassReport run(const ReadOptions& options) {
     Merger merger(index_, types_, options, Listing::all);
-    while (!dispatcher_.stopped()) {
+    while (!feed_.stopped()) {
       const MergedRecord* const merged = merger.next();
       if (merged == nullptr) break;
       joiner_.advance_to(merged->record.ticks);
@@ -47,7 +47,7 @@ class EventPass {
 
     PassReport report{merger.last_ticks(), index_.header().clock.to_ms(merger.last_ticks()), index_.damage()};
     report.damage.damaged_blocks += merger.damaged_buffers();
-    report.damage.short_payloads = dispatcher_.short_payloads();
+    report.damage.short_payloads = feed_.short_payloads();
     return report;
   }
 
@@ -101,7 +101,7 @@ class EventPass {
   }
 
   const BufferIndex& index_;
-  Dispatcher& dispatcher_;
+  EventFeed feed_;
   LazyFirstPass first_pass_;
   Descriptions descriptions_;
   TypeTable types_;
@@ -118,11 +118,12 @@ class EtlSource final : public EventSource {
   const TraceHeader& header() const override { return index_.header(); }
 
   PassReport read(Dispatcher& dispatcher, const ReadOptions& options) const override {
-    dispatcher.set_traits(header().traits);
+    const EventFeed feed(dispatcher);
+    feed.set_traits(header().traits);
     const auto first_pass = [this, &options]() -> const FirstPass& {
       return first_pass_ ? *first_pass_ : first_pass_.emplace(index_, options);
     };
-    return EventPass(index_, dispatcher, first_pass).run(options);
+    return EventPass(index_, feed, first_pass).run(options);
   }
 
  private:

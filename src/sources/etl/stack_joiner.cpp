@@ -7,7 +7,7 @@ namespace pvanalyze::etl {
 
 void StackJoiner::add_event(const Event& event, const MergedRecord& merged) {
   const Route& route = *merged.route;
-  if (held_.empty() && !route.wants_stack) return dispatcher_.dispatch(event);
+  if (held_.empty() && !route.wants_stack) return feed_.dispatch(event);
   Held& held = held_.push();
   held.event = event;
   held.route = &route;
@@ -114,7 +114,7 @@ void StackJoiner::start_thread(const MergedRecord& merged) {
 }
 
 StackPart StackJoiner::part_of(const Addresses& addresses) {
-  return {dispatcher_.stacks().intern(addresses.bytes, addresses.pointer_size), false};
+  return {feed_.stacks().intern(addresses.bytes, addresses.pointer_size), false};
 }
 
 inline void StackJoiner::give(Serial serial, StackPart part, Half half, uint32_t thread) {
@@ -166,7 +166,7 @@ void StackJoiner::release_oldest() {
   }
   held.event.payload = held.payload;
   if (held.route->wants_context) held.event.context = &held.context;
-  dispatcher_.dispatch(held.event);
+  feed_.dispatch(held.event);
   held_bytes_ -= sizeof(Held) + held.payload.size();
   if (held.payload.size() > most_kept_bytes) held.payload = std::vector<uint8_t>();
   held_.pop();

@@ -16,12 +16,12 @@ namespace pvanalyze::etl {
 
 class StackJoiner {
  public:
-  StackJoiner(Dispatcher& dispatcher, const TraceHeader& header, const LazyFirstPass& first_pass)
-      : dispatcher_(dispatcher),
+  StackJoiner(EventFeed feed, const TraceHeader& header, const LazyFirstPass& first_pass)
+      : feed_(feed),
         header_(header),
         first_pass_(first_pass),
         wait_ticks_(stack_wait_ticks(header.clock)),
-        joined_(dispatcher.stacks(), first_pass) {}
+        joined_(feed.stacks(), first_pass) {}
 
   // Dispatches the events that have waited long enough by that time. It lets a few gather, since a run of
   // them goes faster than one at a time between other work.
@@ -80,7 +80,7 @@ class StackJoiner {
   void add_late_pieces(Held& held) const;
   void release_oldest();
 
-  Dispatcher& dispatcher_;
+  EventFeed feed_;
   const TraceHeader& header_;
   const LazyFirstPass& first_pass_;
   Ticks wait_ticks_;

@@ -169,8 +169,8 @@ void TypeTable::settle(Route& route, const Descriptions& descriptions) {
 }
 
 void TypeTable::define(Route& route, EventType type) {
-  route.type = &dispatcher_.define(std::move(type));
-  const Interest interest = dispatcher_.interest(*route.type);
+  route.type = &feed_.define(std::move(type));
+  const Interest interest = feed_.interest(*route.type);
   route.is_wanted = interest.delivery != Delivery::none;
   route.wants_context = interest.context;
   // Without context switches, only its stack tells the thread of a system call.

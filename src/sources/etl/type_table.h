@@ -8,7 +8,7 @@
 #include "batch.h"
 #include "descriptions.h"
 #include "pvanalyze/schema/kernel/catalog.h"
-#include "pvanalyze/trace/dispatcher.h"
+#include "pvanalyze/trace/event_feed.h"
 
 namespace pvanalyze::etl {
 
@@ -63,7 +63,7 @@ struct Route {
 
 class TypeTable {
  public:
-  TypeTable(Dispatcher& dispatcher, Needs needs) : dispatcher_(dispatcher), needs_(needs) {}
+  TypeTable(EventFeed feed, Needs needs) : feed_(feed), needs_(needs) {}
 
   // It lasts as long as the table.
   Route& route_for(const TypeKey& key);
@@ -80,7 +80,7 @@ class TypeTable {
   void define_kernel_event(Route& route, kernel::EventKey key);
   void define_modern_event(Route& route);
 
-  Dispatcher& dispatcher_;
+  EventFeed feed_;
   Needs needs_;
   std::deque<Route> routes_;
   std::deque<std::string> key_texts_;

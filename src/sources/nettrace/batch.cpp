@@ -85,7 +85,7 @@ class EventDecoder {
     if (run_ == nullptr || header.capture_thread != run_->thread ||
         header.sequence != run_->last_sequence + 1) {
       run_ = &batch_.runs.emplace_back(
-          CaptureRun{header.capture_thread, header.sequence, header.sequence, batch_.end()});
+          CaptureRun{header.capture_thread, header.sequence, header.sequence, batch_.records.size()});
     }
     blank_record_.event.capture_thread = static_cast<ThreadId>(header.capture_thread);
     found_.first = std::min(found_.first, header.ticks);
@@ -98,7 +98,7 @@ class EventDecoder {
     if (run_ != nullptr) run_->last_sequence = last_sequence_;
     found_.last = std::max(found_.last, previous_ticks_);
     for (const auto& [id, record] : open_) {
-      batch_.main.records[record].event.count = std::exchange(tallies_[id], 0);
+      batch_.records[record].event.count = std::exchange(tallies_[id], 0);
       needs_record_[id] = 1;
     }
     open_.clear();
@@ -114,20 +114,19 @@ class EventDecoder {
     // An unusual id has no tally, and each of its events is a count of one.
     const uint32_t id = header.metadata_id;
     const bool has_tally = id < tallies_.size();
-    if (has_tally && !route.is_wanted_singly && !route.is_wanted_aside) needs_record_[id] = 0;
+    if (has_tally && !route.is_wanted_singly) needs_record_[id] = 0;
     if (route.is_counted && (!has_tally || tallies_[id]++ == 0)) [[unlikely]] {
-      if (has_tally) open_.push_back({id, batch_.main.records.size()});
-      add_record(batch_.main, route, header, payload).is_count = true;
+      if (has_tally) open_.push_back({id, batch_.records.size()});
+      add_record(route, header, payload).is_count = true;
     }
     if (route.is_wanted_singly) {
-      Record& record = add_record(batch_.main, route, header, payload);
+      Record& record = add_record(route, header, payload);
       if (route.delivery == Delivery::with_stack) record.event.stack = StackId{header.stack};
     }
-    if (route.is_wanted_aside) add_record(batch_.aside, route, header, payload);
   }
 
-  Record& add_record(RecordList& list, const Route& route, const RecordHeader& header, Bytes payload) {
-    Record& record = append_to(list.records, blank_record_);
+  Record& add_record(const Route& route, const RecordHeader& header, Bytes payload) {
+    Record& record = append_to(batch_.records, blank_record_);
     record.event.type = route.type;
     record.event.ticks = header.ticks;
     record.event.time_ms = settings_.clock.to_ms(header.ticks);
@@ -135,7 +134,7 @@ class EventDecoder {
     record.event.payload = payload;
     record.labels = header.labels;
     record.precedence = header.is_sorted() ? 0 : 1;
-    if (route.with_context) record.context = add_context(list.contexts, header);
+    if (route.with_context) record.context = add_context(batch_.contexts, header);
     return record;
   }
 
@@ -171,25 +170,22 @@ void Batch::clear() {
   routes.reset();
   blocks.clear();
   runs.clear();
-  for (RecordList* const list : {&main, &aside}) {
-    list->records.clear();
-    list->contexts.clear();
-  }
+  records.clear();
+  contexts.clear();
 }
 
 void Batch::run() {
   EventDecoder decoder(*this);
   for (DecodedBlock& decoded : blocks) {
     const size_t first_run = runs.size();
-    const RecordPlaces first_records = end();
+    const size_t first_record = records.size();
     if (decoded.block.kind == BlockKind::events && !decoded.skipped && !decoder.decode(decoded)) {
       decoded.block.kind = BlockKind::damaged;
       runs.resize(first_run);
-      main.records.resize(first_records.main);
-      aside.records.resize(first_records.aside);
+      records.resize(first_record);
     }
     decoded.runs_end = runs.size();
-    decoded.records_end = end();
+    decoded.records_end = records.size();
   }
 }
 

@@ -15,21 +15,10 @@ namespace pvanalyze::nettrace {
 struct Record {
   Event event;  // Its stack is as yet the file's number for it. In version 6, so are its two threads.
   uint32_t labels = 0;
-  uint32_t context = 0;  // its place among the contexts of its list, from 1; 0 if nobody wants it
+  uint32_t context = 0;  // its place among the contexts of its batch, from 1; 0 if nobody wants it
   // Among equal times: 0 for a sorted record, else 1, to which the merger adds the capture thread's rank.
   uint32_t precedence = 0;
   bool is_count = false;  // it is for Audience::counting
-};
-
-struct RecordList {
-  std::vector<Record> records;
-  std::vector<EventContext> contexts;
-};
-
-// A place in each of a batch's two lists.
-struct RecordPlaces {
-  size_t main = 0;
-  size_t aside = 0;
 };
 
 // Records that one thread wrote one after another, with no number missing.
@@ -37,14 +26,14 @@ struct CaptureRun {
   uint64_t thread = 0;
   uint32_t first_sequence = 0;
   uint32_t last_sequence = 0;
-  RecordPlaces first_records;  // its wanted records reach from here to those of the next run
+  size_t first_record = 0;  // its wanted records reach from here to those of the next run
 };
 
 struct DecodedBlock {
   Block block;
   bool skipped = false;  // it lies outside the window, and only its header was read
   size_t runs_end = 0;   // it has the batch's runs and records from the previous block's ends to these
-  RecordPlaces records_end;
+  size_t records_end = 0;
   Ticks last_ticks = earliest_ticks;
   Ticks sorted_ticks = earliest_ticks;  // nothing after this block is earlier
   uint64_t undefined_events = 0;
@@ -63,10 +52,9 @@ struct Batch {
   std::shared_ptr<const Routes> routes;
   std::vector<DecodedBlock> blocks;
   std::vector<CaptureRun> runs;
-  RecordList main;
-  RecordList aside;  // for Audience::aside, so that its thread and the main one never touch the same records
+  std::vector<Record> records;
+  std::vector<EventContext> contexts;
 
-  RecordPlaces end() const { return {main.records.size(), aside.records.size()}; }
   void run();
 
   // Keeps the room in its lists, for another use.

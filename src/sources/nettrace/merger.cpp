@@ -9,24 +9,13 @@ constexpr uint32_t forget_threads = 1;
 constexpr uint32_t forget_metadata = 2;
 
 struct DispatchRecord {
-  Dispatcher& dispatcher;
+  EventFeed feed;
 
   void operator()(const Record& record) const {
-    if (!dispatcher.stopped())
-      dispatcher.dispatch_to(record.is_count ? Audience::counting : Audience::single, record.event);
+    if (!feed.stopped())
+      feed.dispatch_to(record.is_count ? Audience::counting : Audience::single, record.event);
   }
 };
-
-struct DispatchRecordAside {
-  Dispatcher& dispatcher;
-  void operator()(const Record& record) const { dispatcher.dispatch_to(Audience::aside, record.event); }
-};
-
-// What is left to do for a record that needs nothing of other blocks.
-void complete(Record& record, const RecordList& list, uint32_t capture_rank) {
-  if (record.precedence != 0) record.precedence += capture_rank;
-  if (record.context != 0) record.event.context = &list.contexts[record.context - 1];
-}
 
 uint32_t read_sequence_point_flags(ByteReader& reader, bool is_v6) {
   reader.skip(sizeof(Ticks));
@@ -41,12 +30,11 @@ bool forgets_metadata(const Block& block, Dialect dialect) {
   return (read_sequence_point_flags(reader, dialect == Dialect::v6) & forget_metadata) != 0;
 }
 
-Merger::Merger(const FileHeader& header, TypeTable& types, Dispatcher& dispatcher, SerialWorker& aside)
+Merger::Merger(const FileHeader& header, TypeTable& types, EventFeed feed)
     : is_v6_(header.dialect == Dialect::v6),
       types_(types),
-      dispatcher_(dispatcher),
-      aside_(aside),
-      stacks_(dispatcher.stacks(), header.trace.pointer_size),
+      feed_(feed),
+      stacks_(feed.stacks(), header.trace.pointer_size),
       threads_(header.trace.process.value_or(ProcessId{0})) {}
 
 void Merger::merge(const std::shared_ptr<Batch>& batch, uint64_t intact_size) {
@@ -61,26 +49,14 @@ void Merger::merge(const std::shared_ptr<Batch>& batch, uint64_t intact_size) {
     }
     first_run = decoded.runs_end;
   }
-  aside_.hand_over();
 }
 
 void Merger::release_all() {
-  sorter_.release_all(DispatchRecord{dispatcher_});
-  if (!has_aside_records_) return;
-  aside_.add([this, deliver = DispatchRecordAside{dispatcher_}] { aside_sorter_.release_all(deliver); });
-}
-
-void Merger::release_before(Ticks ticks) {
-  sorter_.release_before(ticks, DispatchRecord{dispatcher_});
-  if (!has_aside_records_) return;
-  aside_.add([this, ticks, deliver = DispatchRecordAside{dispatcher_}] {
-    aside_sorter_.release_before(ticks, deliver);
-  });
+  sorter_.release_all(DispatchRecord{feed_});
 }
 
 PassReport Merger::finish() {
   release_all();
-  aside_.finish();
   report_.damage.lost_events = capture_threads_.lost_events();
   report_.damage.damaged_blocks += stacks_.damaged_blocks();
   return report_;
@@ -107,36 +83,27 @@ void Merger::merge_events(const std::shared_ptr<Batch>& batch, const DecodedBloc
   for (size_t at = first_run; at < decoded.runs_end; ++at) {
     const CaptureRun& run = batch->runs[at];
     const uint32_t rank = capture_threads_.saw_events(run.thread, run.first_sequence, run.last_sequence);
-    if (dispatcher_.stopped()) continue;
-    add_run(batch, run.first_records,
-            at + 1 < decoded.runs_end ? batch->runs[at + 1].first_records : decoded.records_end, rank);
+    if (feed_.stopped()) continue;
+    add_run(batch, run.first_record,
+            at + 1 < decoded.runs_end ? batch->runs[at + 1].first_record : decoded.records_end, rank);
   }
-  release_before(decoded.sorted_ticks);
+  sorter_.release_before(decoded.sorted_ticks, DispatchRecord{feed_});
 }
 
-void Merger::add_run(const std::shared_ptr<Batch>& batch, RecordPlaces begin, RecordPlaces end,
-                     uint32_t rank) {
-  const std::span<Record> records = std::span(batch->main.records).first(end.main).subspan(begin.main);
-  if (is_v6_) resolve_v6(batch->main, records);
+void Merger::add_run(const std::shared_ptr<Batch>& batch, size_t begin, size_t end, uint32_t rank) {
+  const std::span<Record> records = std::span(batch->records).first(end).subspan(begin);
+  if (is_v6_) resolve_v6(*batch, records);
   for (Record& record : records) {
     prefetch_ahead_for_writing(&record);
     StackId& stack = record.event.stack;
     if (stack != StackId::none) stack = stacks_.resolve(static_cast<uint32_t>(stack));
-    complete(record, batch->main, rank);
+    if (record.precedence != 0) record.precedence += rank;
+    if (record.context != 0) record.event.context = &batch->contexts[record.context - 1];
   }
   sorter_.add(records, batch);
-
-  const std::span<Record> aside = std::span(batch->aside.records).first(end.aside).subspan(begin.aside);
-  if (aside.empty()) return;
-  has_aside_records_ = true;
-  if (is_v6_) resolve_v6(batch->aside, aside);
-  aside_.add([this, batch, aside, rank] {
-    for (Record& record : aside) complete(record, batch->aside, rank);
-    aside_sorter_.add(aside, batch);
-  });
 }
 
-void Merger::resolve_v6(RecordList& list, std::span<Record> records) {
+void Merger::resolve_v6(Batch& batch, std::span<Record> records) {
   if (records.empty()) return;
   const ThreadId writer =
       threads_.resolve(static_cast<uint64_t>(records.front().event.capture_thread)).thread;
@@ -150,7 +117,7 @@ void Merger::resolve_v6(RecordList& list, std::span<Record> records) {
     if (labels == nullptr) continue;
     if (labels->version) event.type = &types_.with_version(*event.type, *labels->version);
     if (record.context == 0) continue;
-    EventContext& context = list.contexts[record.context - 1];
+    EventContext& context = batch.contexts[record.context - 1];
     context.activity = labels->activity;
     context.related_activity = labels->related_activity;
   }
@@ -161,7 +128,7 @@ bool Merger::read_sequence_point(Bytes block) {
   stacks_.forget();
   labels_.forget();
 
-  if (dispatcher_.traits().marks_its_end)
+  if (feed_.traits().marks_its_end)
     report_.last_ticks = std::max(report_.last_ticks, ByteReader(block).i64());
   ByteReader reader(block);
   const uint32_t flags = read_sequence_point_flags(reader, is_v6_);

@@ -16,7 +16,7 @@ bool forgets_metadata(const Block& block, Dialect dialect);
 
 class Merger {
  public:
-  Merger(const FileHeader& header, TypeTable& types, Dispatcher& dispatcher, SerialWorker& aside);
+  Merger(const FileHeader& header, TypeTable& types, EventFeed feed);
 
   // Blocks that end beyond `intact_size` are left out.
   void merge(const std::shared_ptr<Batch>& batch, uint64_t intact_size);
@@ -30,24 +30,20 @@ class Merger {
  private:
   bool merge_other_block(const Block& block);
   void merge_events(const std::shared_ptr<Batch>& batch, const DecodedBlock& decoded, size_t first_run);
-  void add_run(const std::shared_ptr<Batch>& batch, RecordPlaces begin, RecordPlaces end, uint32_t rank);
-  void resolve_v6(RecordList& list, std::span<Record> records);
-  void release_before(Ticks ticks);
+  void add_run(const std::shared_ptr<Batch>& batch, size_t begin, size_t end, uint32_t rank);
+  void resolve_v6(Batch& batch, std::span<Record> records);
   bool read_sequence_point(Bytes block);
   bool read_removed_threads(Bytes block);
 
   bool is_v6_;
   TypeTable& types_;
-  Dispatcher& dispatcher_;
-  SerialWorker& aside_;
-  bool has_aside_records_ = false;
+  EventFeed feed_;
   CaptureThreads capture_threads_;
   RegionStacks stacks_;
   ThreadTable threads_;
   LabelLists labels_;
   TimeSorter<Record> sorter_;
   PassReport report_;
-  TimeSorter<Record> aside_sorter_;  // Only the tasks of `aside_` touch it.
 };
 
 }  // namespace pvanalyze::nettrace

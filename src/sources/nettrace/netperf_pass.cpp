@@ -38,7 +38,7 @@ std::optional<std::vector<NetperfRecord>> read_netperf_block(const Block& block)
 }
 
 void dispatch_record(const NetperfRecord& record, const Route& route, const TraceHeader& trace,
-                     Dispatcher& dispatcher) {
+                     EventFeed feed) {
   Event event;
   event.type = route.type;
   event.ticks = record.ticks;
@@ -48,19 +48,19 @@ void dispatch_record(const NetperfRecord& record, const Route& route, const Trac
   event.payload = record.payload;
   event.context = &record.context;
   if (route.delivery == Delivery::with_stack) {
-    event.stack = dispatcher.stacks().intern(record.stack, trace.pointer_size);
+    event.stack = feed.stacks().intern(record.stack, trace.pointer_size);
   }
-  dispatcher.dispatch(event);
+  feed.dispatch(event);
 }
 
 }  // namespace
 
-PassReport read_netperf(input::ByteWindow& window, const FileHeader& header, Dispatcher& dispatcher,
+PassReport read_netperf(input::ByteWindow& window, const FileHeader& header, EventFeed feed,
                         const ReadOptions& options) {
-  TypeTable types(header, dispatcher);
+  TypeTable types(header, feed);
   BlockScanner scanner(window, header);
   PassReport report;
-  while (!dispatcher.stopped()) {
+  while (!feed.stopped()) {
     if (options.before_waiting && !scanner.next_arrives(input::deadline_in({}))) options.before_waiting();
     const std::optional<Block> block = scanner.next();
     if (!block) break;
@@ -77,11 +77,11 @@ PassReport read_netperf(input::ByteWindow& window, const FileHeader& header, Dis
       report.last_ticks = std::max(report.last_ticks, record.ticks);
       const Route& route = types.routes().find(record.metadata_id);
       if (route.type == nullptr) ++report.damage.undefined_events;
-      if (route.delivery != Delivery::none) dispatch_record(record, route, header.trace, dispatcher);
+      if (route.delivery != Delivery::none) dispatch_record(record, route, header.trace, feed);
     }
     mark_progress(window, block->end, options);
   }
-  report.damage.truncated = dispatcher.stopped() ? scanner.seems_truncated() : scanner.truncated();
+  report.damage.truncated = feed.stopped() ? scanner.seems_truncated() : scanner.truncated();
   report.damage.second_trace = scanner.found_second_trace();
   return report;
 }

@@ -1,12 +1,10 @@
 // A pass has three steps. The calling thread finds blocks and reads the metadata, a little ahead; any thread
 // decodes a batch of blocks; the calling thread merges the batches in file order. Where a batch ends does not
-// depend on the number of threads, so neither does any result. Analyzers that have subscribed aside get their
-// events from a second merge, on a thread of its own.
+// depend on the number of threads, so neither does any result.
 //
 // When a stream has nothing more for now, all that has come is merged before the pass waits for it.
 #include <algorithm>
 #include <chrono>
-#include <mutex>
 #include <utility>
 
 #include "merger.h"
@@ -36,13 +34,12 @@ bool is_large_file(const input::ByteWindow& window) {
 
 class BatchMaker {
  public:
-  BatchMaker(BlockScanner& scanner, const FileHeader& header, TypeTable& types, const Dispatcher& dispatcher,
-             bool may_skip)
+  BatchMaker(BlockScanner& scanner, const FileHeader& header, TypeTable& types, EventFeed feed, bool may_skip)
       : scanner_(scanner),
         types_(types),
-        window_(may_skip ? dispatcher.window() : Window()),
+        window_(may_skip ? feed.window() : Window()),
         settings_{header.dialect, header.trace.clock, header.trace.process.value_or(ProcessId{0}),
-                  dispatcher.count_borders(header.trace.clock)} {}
+                  feed.count_borders(header.trace.clock)} {}
 
   // Null at the end of the trace, and if no block comes before the deadline.
   std::shared_ptr<Batch> next(input::Deadline deadline) {
@@ -69,15 +66,10 @@ class BatchMaker {
  private:
   // A batch that nobody holds any more is used again: fresh memory costs more than filling it does.
   std::shared_ptr<Batch> empty_batch() {
-    return {take_spare().release(), [this](Batch* done) {
-              const std::lock_guard lock(spare_mutex_);
-              spare_.emplace_back(done);
-            }};
+    return {take_spare().release(), [this](Batch* done) { spare_.emplace_back(done); }};
   }
 
-  // The thread aside may have been the last to hold a batch, but only this one lets go of a stream's bytes.
   std::unique_ptr<Batch> take_spare() {
-    const std::lock_guard lock(spare_mutex_);
     if (spare_.empty()) return std::make_unique<Batch>();
     for (const std::unique_ptr<Batch>& spare : spare_) spare->clear();
     std::unique_ptr<Batch> batch = std::move(spare_.back());
@@ -105,7 +97,6 @@ class BatchMaker {
   TypeTable& types_;
   Window window_;
   DecodeSettings settings_;
-  std::mutex spare_mutex_;
   std::vector<std::unique_ptr<Batch>> spare_;
   uint64_t batch_start_ = 0;
   uint64_t offset_ = 0;
@@ -114,16 +105,15 @@ class BatchMaker {
 
 class NettracePass {
  public:
-  NettracePass(input::ByteWindow& window, const FileHeader& header, Dispatcher& dispatcher,
+  NettracePass(input::ByteWindow& window, const FileHeader& header, EventFeed feed,
                const ReadOptions& options)
       : window_(window),
-        dispatcher_(dispatcher),
+        feed_(feed),
         options_(options),
         scanner_(window, header),
-        types_(header, dispatcher, &aside_),
-        maker_(scanner_, header, types_, dispatcher, is_large_file(window)),
-        merger_(header, types_, dispatcher, aside_),
-        aside_(options.threads > 1),
+        types_(header, feed),
+        maker_(scanner_, header, types_, feed, is_large_file(window)),
+        merger_(header, types_, feed),
         pool_(options.threads) {}
 
   PassReport run() {
@@ -163,7 +153,7 @@ class NettracePass {
     const uint64_t end = batch->blocks.back().block.end;
     mark_progress(window_, end, options_);
     const bool may_stop = is_large_file(window_) || end >= shortcuts_from_bytes || options_.release_after;
-    return !(dispatcher_.stopped() && may_stop);
+    return !(feed_.stopped() && may_stop);
   }
 
   // False if the pass is to stop instead.
@@ -173,7 +163,7 @@ class NettracePass {
       merger_.release_all();
       tell_of_waiting();
     }
-    if (dispatcher_.stopped()) {
+    if (feed_.stopped()) {
       if (!give_up_at_) give_up_at_ = input::deadline_in(time_to_end);
       return !options_.release_after && scanner_.next_arrives(*give_up_at_);
     }
@@ -187,22 +177,21 @@ class NettracePass {
   }
 
   input::ByteWindow& window_;
-  Dispatcher& dispatcher_;
+  EventFeed feed_;
   const ReadOptions& options_;
   BlockScanner scanner_;
   TypeTable types_;
   BatchMaker maker_;  // outlives those that hold its batches
   Merger merger_;
-  SerialWorker aside_;  // Its tasks use the merger, so it ends first.
   OrderedPool<Batch> pool_;
   std::optional<input::Deadline> give_up_at_;
 };
 
 }  // namespace
 
-PassReport read_nettrace(input::ByteWindow& window, const FileHeader& header, Dispatcher& dispatcher,
+PassReport read_nettrace(input::ByteWindow& window, const FileHeader& header, EventFeed feed,
                          const ReadOptions& options) {
-  return NettracePass(window, header, dispatcher, options).run();
+  return NettracePass(window, header, feed, options).run();
 }
 
 }  // namespace pvanalyze::nettrace

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "pvanalyze/sources/nettrace/file_header.h"
-#include "pvanalyze/trace/dispatcher.h"
+#include "pvanalyze/trace/event_feed.h"
 
 namespace pvanalyze::nettrace {
 
@@ -13,10 +13,10 @@ inline void mark_progress(input::ByteWindow& window, uint64_t offset, const Read
   if (share && options.progress) options.progress(*share);
 }
 
-PassReport read_nettrace(input::ByteWindow& window, const FileHeader& header, Dispatcher& dispatcher,
+PassReport read_nettrace(input::ByteWindow& window, const FileHeader& header, EventFeed feed,
                          const ReadOptions& options);
 
-PassReport read_netperf(input::ByteWindow& window, const FileHeader& header, Dispatcher& dispatcher,
+PassReport read_netperf(input::ByteWindow& window, const FileHeader& header, EventFeed feed,
                         const ReadOptions& options);
 
 }  // namespace pvanalyze::nettrace

@@ -20,14 +20,15 @@ class NettraceSource final : public EventSource {
   void keep_copy() override { input_->keep_copy(); }
 
   PassReport read(Dispatcher& dispatcher, const ReadOptions& options) const override {
-    dispatcher.set_traits(header_.trace.traits);
+    const EventFeed feed(dispatcher);
+    feed.set_traits(header_.trace.traits);
     const std::unique_ptr<input::ByteWindow> window = input_->read();
     dispatcher.kept_bytes().hold(window->storage());
     if (options.threads > 1) window->work_ahead();
     const auto pass = header_.dialect == Dialect::netperf ? read_netperf : read_nettrace;
-    PassReport report = pass(*window, header_, dispatcher, options);
+    PassReport report = pass(*window, header_, feed, options);
     report.duration_ms = header_.trace.clock.to_ms(report.last_ticks);
-    report.damage.short_payloads = dispatcher.short_payloads();
+    report.damage.short_payloads = feed.short_payloads();
     const Storage* const storage = window->storage().get();
     if (storage != nullptr && storage->intact_size() < storage->bytes().size())
       report.damage.truncated = true;

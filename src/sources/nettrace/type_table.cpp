@@ -31,18 +31,12 @@ bool TypeTable::add_definition(Bytes definition) {
   if (type == nullptr) return false;
   if (const EventType* const earlier = routes_.find(metadata_id).type) return earlier == type;
 
-  const Interest interest = dispatcher_.interest(*type);
-  routes_.add(metadata_id,
-              {type, interest.delivery, interest.context, dispatcher_.has(Audience::counting, *type),
-               dispatcher_.has(Audience::single, *type), dispatcher_.has(Audience::aside, *type)});
+  const Interest interest = feed_.interest(*type);
+  routes_.add(metadata_id, {type, interest.delivery, interest.context, feed_.has(Audience::counting, *type),
+                            feed_.has(Audience::single, *type)});
   needs_whole_trace_ = needs_whole_trace_ || interest.scope == Scope::whole_trace;
   snapshot_.reset();
   return true;
-}
-
-const EventType& TypeTable::define(EventType type) {
-  if (aside_ != nullptr) aside_->finish();
-  return dispatcher_.define(std::move(type));
 }
 
 // A file that defines its types over and over gets the same ones each time.
@@ -53,7 +47,7 @@ const EventType* TypeTable::type_for(ByteReader definition) {
       header_.dialect == Dialect::v6 ? read_v6_definition(definition) : read_v4_definition(definition);
   if (!type) return nullptr;
   type->pointer_size = header_.trace.pointer_size;
-  return by_definition_[std::string(key)] = &define(std::move(*type));
+  return by_definition_[std::string(key)] = &feed_.define(std::move(*type));
 }
 
 void TypeTable::forget() {
@@ -68,7 +62,7 @@ const EventType& TypeTable::with_version(const EventType& type, uint32_t version
   if (variant == nullptr) {
     EventType changed = type;
     changed.version = version;
-    variant = &define(std::move(changed));
+    variant = &feed_.define(std::move(changed));
   }
   return *variant;
 }

@@ -8,9 +8,8 @@
 
 #include "id_table.h"
 #include "pvanalyze/base/hash.h"
-#include "pvanalyze/base/serial_worker.h"
 #include "pvanalyze/sources/nettrace/file_header.h"
-#include "pvanalyze/trace/dispatcher.h"
+#include "pvanalyze/trace/event_feed.h"
 
 namespace pvanalyze::nettrace {
 
@@ -20,7 +19,6 @@ struct Route {
   bool with_context = false;
   bool is_counted = false;
   bool is_wanted_singly = false;
-  bool is_wanted_aside = false;
 };
 
 class Routes {
@@ -37,9 +35,7 @@ class Routes {
 
 class TypeTable {
  public:
-  // `aside` is the worker that serves that audience, if there is one.
-  TypeTable(const FileHeader& header, Dispatcher& dispatcher, SerialWorker* aside = nullptr)
-      : header_(header), dispatcher_(dispatcher), aside_(aside) {}
+  TypeTable(const FileHeader& header, EventFeed feed) : header_(header), feed_(feed) {}
 
   // Each is false for damage, and keeps the definitions that were sound.
   bool add_block(Bytes block);
@@ -60,12 +56,10 @@ class TypeTable {
   bool needs_whole_trace() const { return needs_whole_trace_; }
 
  private:
-  const EventType& define(EventType type);
   const EventType* type_for(ByteReader definition);
 
   const FileHeader& header_;
-  Dispatcher& dispatcher_;
-  SerialWorker* aside_;
+  EventFeed feed_;
   Routes routes_;
   std::shared_ptr<const Routes> snapshot_;
   HashMap<std::string, const EventType*> by_definition_;

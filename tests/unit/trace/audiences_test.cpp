@@ -1,10 +1,8 @@
-// Those who only count, those who want each event, and those who are served aside all hear of the same
-// events.
+// Those who only count and those who want each event hear of the same events.
 #include <map>
 #include <stdexcept>
 #include <thread>
 
-#include "pvanalyze/schema/clr/thread_events.h"
 #include "pvanalyze/sources/nettrace/reader.h"
 #include "pvanalyze/trace/dispatcher.h"
 #include "support/check.h"
@@ -76,58 +74,35 @@ TEST_CASE("counts are right on each side of a border, also where others want eac
   CHECK(calls < busy_event_count / 20);
 }
 
-TEST_CASE("an analyzer aside gets every event in order, on another thread if there may be one", "[threads]") {
+TEST_CASE("an analyzer gets every event in order on the reader's thread", "[threads]") {
   const Buffer file = trace_of_busy_threads(GENERATE(Version::v4, Version::v6));
-  const size_t threads = GENERATE(1U, 2U, 8U);
+  const size_t threads = GENERATE(1U, 8U);
   const bool as_stream = GENERATE(false, true);
   uint32_t next = 0;
   uint32_t wrong = 0;
-  bool ran_elsewhere = false;
-  const std::thread::id caller = std::this_thread::get_id();
+  const std::thread::id reader = std::this_thread::get_id();
   const auto check = [&](const Event& event) {
     const bool is_right = ByteReader(event.payload).u32() == next && event.process == ProcessId{100} &&
                           index_of(event.thread) == next % 3 + 1 &&
                           event.context->activity.bytes[0] == next % 256;
-    if (!is_right) ++wrong;
+    if (!is_right || std::this_thread::get_id() != reader) ++wrong;
     ++next;
-    ran_elsewhere = ran_elsewhere || std::this_thread::get_id() != caller;
   };
-  uint32_t on_main = 0;
   Dispatcher events;
-  events.subscribe_aside(
-      [&] { subscribe_to_all(events, check, {.delivery = Delivery::each, .context = true}); });
-  subscribe_to_all(events, [&](const Event& /*event*/) { ++on_main; }, {Delivery::each});
+  subscribe_to_all(events, check, {.delivery = Delivery::each, .context = true});
   read_into(events, file, threads, as_stream);
 
   CHECK(next == busy_event_count);
   CHECK(wrong == 0);
-  CHECK(on_main == busy_event_count);
-  CHECK(ran_elsewhere == (threads > 1));
 }
 
-TEST_CASE("what goes wrong aside reaches whoever reads the trace", "[threads]") {
-  const size_t threads = GENERATE(1U, 2U);
+TEST_CASE("what an analyzer throws reaches whoever reads the trace", "[threads]") {
+  const auto refuse = [](const Event& event) {
+    if (event.time_ms > 50) throw std::runtime_error("too late");
+  };
   Dispatcher events;
-  SECTION("an exception") {
-    const auto refuse = [](const Event& event) {
-      if (event.time_ms > 50) throw std::runtime_error("too late");
-    };
-    events.subscribe_aside([&] { subscribe_to_all(events, refuse, {Delivery::each}); });
-    CHECK_THROWS_WITH(read_into(events, trace_of_busy_threads(Version::v4), threads), "too late");
-  }
-  SECTION("a short payload") {
-    TraceBuilder trace;
-    const TypeId sample = trace.define({"Microsoft-DotNETCore-SampleProfiler", 0, 0});
-    trace.add({.type = sample, .payload = Payload().u32(2)});
-    trace.add({.type = sample, .payload = Payload().u8(2)});
-    int whole = 0;
-    events.subscribe_aside([&] {
-      events.on<clr::ThreadSample>(
-          [&](const Event& /*event*/, const clr::ThreadSample& /*sample*/) { ++whole; });
-    });
-    CHECK(read_into(events, trace.finish(), threads).damage.short_payloads == 1);
-    CHECK(whole == 1);
-  }
+  subscribe_to_all(events, refuse, {Delivery::each});
+  CHECK_THROWS_WITH(read_into(events, trace_of_busy_threads(Version::v4), GENERATE(1U, 2U)), "too late");
 }
 
 }  // namespace pvanalyze::test

@@ -3,6 +3,7 @@
 
 #include "pvanalyze/analysis/cpu/kernel_samples.h"
 #include "pvanalyze/schema/kernel/thread_events.h"
+#include "pvanalyze/trace/event_feed.h"
 #include "support/check.h"
 #include "support/files.h"
 
@@ -91,10 +92,10 @@ TEST_CASE("the times of too many kernel samples are dropped and their weights ar
   Dispatcher events;
   CallSites sites(events);
   KernelSamples samples(events, sites, {}, {}, SampleDetail::times_if_few);
-  const EventType& type = events.define(kernel::type_of(kernel::sample, 2, 8));
+  const EventType& type = EventFeed(events).define(kernel::type_of(kernel::sample, 2, 8));
   const Buffer payload(16);
   for (uint32_t i = 0; i < count; ++i)
-    events.dispatch({&type, i, 1.0 * i, ProcessId{40}, ThreadId{i % 2}, payload});
+    EventFeed(events).dispatch({&type, i, 1.0 * i, ProcessId{40}, ThreadId{i % 2}, payload});
 
   std::vector<SampleStretch> stretches;
   samples.replay([&](const SampleStretch& stretch) { stretches.push_back(stretch); });
