@@ -35,6 +35,25 @@ TEST_CASE("a missing metric fails a gate, and the failure names the way out", "[
   CHECK(run("diff gc-net10 exceptions-net10 --fail-if exceptions.count>0 --missing-is-zero").code == 3);
 }
 
+TEST_CASE("a gate does not pass on what an incomplete trace lacks", "[gates]") {
+  const Result cut = run("summary killed-net10 --fail-if gc.pause.max>100s");
+  CHECK(cut.code == 3);
+  CHECK_THAT(cut.err, has("incomplete: it has the warning truncated") && has("--allow-incomplete"));
+  CHECK(run("summary killed-net10 --fail-if gc.pause.max>100s --allow-incomplete").code == 0);
+  CHECK(run("summary killed-net10 --fail-if gc.count>0 --allow-incomplete").code == 3);
+  CHECK(run("diff gc-net10 killed-net10 --fail-if gc.count>+100000").code == 3);
+  CHECK(run("diff killed-net10 gc-net10 --fail-if gc.pause.max>+100s").code == 3);
+}
+
+TEST_CASE("a gate passes where no missing event could fail it", "[gates]") {
+  CHECK(run("summary killed-net10 --fail-if gc.count<1").code == 0);
+  CHECK(run("diff killed-net10 gc-net10 --fail-if gc.count>+100000").code == 0);
+  CHECK(run("diff killed-net10 gc-net10 --fail-if gc.pause.max>100s").code == 0);
+  CHECK(run("summary lost-events-net10 --fail-if duration>1h").code == 0);
+  CHECK(run("summary lost-events-net10 --fail-if gc.count>100000 --missing-is-zero").code == 3);
+  CHECK(run("summary no-rundown-net10 --fail-if cpu.time>1h").code == 0);
+}
+
 TEST_CASE("a limit without a sign is judged on the new trace alone", "[gates]") {
   CHECK(run("diff gc-net10 exceptions-net10 --fail-if exceptions.count>1000").code == 0);
   CHECK(run("diff gc-net10 exceptions-net10 --fail-if exceptions.count>100").code == 3);

@@ -61,6 +61,12 @@ std::string change_text(const Change& change) {
                      change.text_of(change.now), change.percent_text());
 }
 
+const Gap* gap_in(const Measurements& trace, const Metric& metric) {
+  const auto found = std::find_if(trace.gaps.begin(), trace.gaps.end(),
+                                  [&metric](const Gap& gap) { return gap.bears_on(metric.name); });
+  return found == trace.gaps.end() ? nullptr : &*found;
+}
+
 }  // namespace
 
 Gate::Gate(std::string condition) : condition_(std::move(condition)) {
@@ -121,20 +127,39 @@ std::optional<bool> Gate::Test::holds(const Change& change) const {
   return *value == limit ? includes_equal : (*value > limit) == is_upper;
 }
 
-Verdict Gate::judge(std::span<const Measurements> bases, const Measurements& now,
-                    bool missing_is_zero) const {
+std::optional<std::string> Gate::Test::doubt(std::span<const Measurements> bases,
+                                             const Measurements& now) const {
+  const Metric& tested = all_metrics()[metric];
+  // What is missing could only add to a count or a total. A rate or a percentile could move either way.
+  const bool can_only_rise = tested.grows_with_time && !now.per_second;
+  if (const Gap* const gap = gap_in(now, tested); gap != nullptr && (is_upper || !can_only_rise))
+    return fmt::format("the {}trace is incomplete: {}", bases.empty() ? "" : "new ", gap->cause);
+  if (basis == Basis::level || (is_upper && can_only_rise)) return std::nullopt;
+  for (const Measurements& base : bases) {
+    if (const Gap* const gap = gap_in(base, tested)) return "a base trace is incomplete: " + gap->cause;
+  }
+  return std::nullopt;
+}
+
+Verdict Gate::judge(std::span<const Measurements> bases, const Measurements& now, Leniency leniency) const {
   Verdict verdict{condition_, false};
   std::vector<std::string> evidence;
   for (const Test& test : tests_) {
-    const Change change = gated_change(test.metric, bases, now, missing_is_zero);
+    const Change change = gated_change(test.metric, bases, now, leniency.missing_is_zero);
     const std::optional<bool> holds = test.holds(change);
-    if (!holds) verdict.lacks_metric = true;
-    if (holds && !*holds) verdict.passed = true;
     std::string text = holds ? change_text(change) : missing_text(change, bases.size());
+    if (!holds) {
+      verdict.lacks_metric = true;
+    } else if (!*holds) {
+      const std::optional<std::string> doubt =
+          leniency.allows_incomplete ? std::nullopt : test.doubt(bases, now);
+      (doubt ? verdict.is_in_doubt : verdict.passed) = true;
+      if (doubt) text += ", but " + *doubt;
+    }
     if (std::find(evidence.begin(), evidence.end(), text) == evidence.end())
       evidence.push_back(std::move(text));
   }
-  if (verdict.passed) verdict.lacks_metric = false;
+  if (verdict.passed) verdict.lacks_metric = verdict.is_in_doubt = false;
   verdict.evidence = fmt::format("{}", fmt::join(evidence, "; "));
   return verdict;
 }

@@ -1,5 +1,7 @@
 #include "pvanalyze/analysis/overview/measurements.h"
 
+#include <utility>
+
 #include "pvanalyze/analysis/cpu/cpu_subject.h"
 
 namespace pvanalyze {
@@ -40,8 +42,9 @@ std::vector<Reading> read_metrics(const Survey& survey) {
   return readings;
 }
 
-Measurements measure(const Survey& survey, bool per_second) {
-  Measurements measurements{read_metrics(survey), {}, per_second, survey.part<CpuPart>().basis};
+Measurements measure(const Survey& survey, std::vector<Gap> gaps, bool per_second) {
+  Measurements measurements{
+      read_metrics(survey), std::move(gaps), {}, per_second, survey.part<CpuPart>().basis};
   for (size_t index = 0; index < measurements.metrics.size(); ++index) {
     std::optional<double>& value = measurements.metrics[index].value;
     if (!per_second || !all_metrics()[index].grows_with_time || !value) continue;

@@ -17,7 +17,7 @@ Measurements measure_trace(Session& session, size_t operand, bool per_second,
   Survey survey(events, trace.header(), all_subjects());
   survey.finish(trace.read(events));
   if (survey.event_count() == 0) empty_traces.push_back(operand);
-  return measure(survey, per_second);
+  return measure(survey, gaps_of(trace.warnings(), std::nullopt), per_second);
 }
 
 std::string difference_text(const Change& change) {
@@ -93,7 +93,7 @@ class DiffCommand final : public Command {
     std::string description =
         "A --fail-if condition is a metric, one of > >= < <=, and a limit. A limit with a sign is a change "
         "from BASE (+10%, +50ms, -5MB); one without is a level of NEW (50ms, 200MB, 3). Join several with "
-        "'and'. If a condition holds, or if a trace cannot tell, the exit code is 3.\n"
+        "'and'. If a condition holds, or if a trace cannot tell or is incomplete, the exit code is 3.\n"
         "Counts and bytes repeat from run to run far better than times do, so gate on alloc.bytes, gc.count "
         "and exceptions.count first. Give a time both a share and a size, and several baselines. The "
         "metrics:";

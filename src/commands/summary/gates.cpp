@@ -9,8 +9,10 @@ namespace pvanalyze {
 void Gates::declare(Options& options) {
   const auto add_gate = [this](const std::string& text) { gates_.emplace_back(text); };
   options.add({"--fail-if", "CONDITION", "Exit with 3 if this holds", add_gate}).is_repeatable = true;
-  options.flag("--missing-is-zero", missing_is_zero_,
+  options.flag("--missing-is-zero", leniency_.missing_is_zero,
                "In a condition, take a metric for which a trace has no events as 0");
+  options.flag("--allow-incomplete", leniency_.allows_incomplete,
+               "Judge a condition on what a cut, damaged or failed run holds");
 }
 
 void Gates::check_without_baseline() const {
@@ -25,9 +27,11 @@ void Gates::check_without_baseline() const {
 
 void Gates::judge(Messages& messages, std::span<const Measurements> bases, const Measurements& now) {
   for (const Gate& gate : gates_) {
-    const Verdict& verdict = verdicts_.emplace_back(gate.judge(bases, now, missing_is_zero_));
+    const Verdict& verdict = verdicts_.emplace_back(gate.judge(bases, now, leniency_));
     if (verdict.passed) continue;
     messages.fail_gate(fmt::format("gate '{}' failed: {}", verdict.condition, verdict.evidence));
+    if (verdict.is_in_doubt)
+      messages.hint("what is missing might make the condition hold; --allow-incomplete judges what is there");
     if (verdict.lacks_metric) {
       messages.hint(
           "a trace with no such events may not have recorded them; if it did, and none happened, add "

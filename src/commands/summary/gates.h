@@ -30,7 +30,7 @@ class Gates {
 
  private:
   std::vector<Gate> gates_;
-  bool missing_is_zero_ = false;
+  Leniency leniency_;
   std::vector<Verdict> verdicts_;
 };
 

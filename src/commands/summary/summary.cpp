@@ -38,7 +38,7 @@ class SummaryCommand final : public Command {
     SummaryReport report{trace, survey, machine, gates_, survey.digest()};
     report.findings = list_findings(diagnosis.findings(), trace,
                                     machine ? machine->narrowed_settings() : session.settings());
-    gates_.judge(session.messages(), {}, {read_metrics(survey)});
+    gates_.judge(session.messages(), {}, {read_metrics(survey), gaps_of(trace.warnings(), std::nullopt)});
     if (survey.event_count() > 0 && !report.has_recorded_any_subject()) {
       session.messages().hint(
           "the trace has none of the runtime's events that findings rest on. To see what it has:",

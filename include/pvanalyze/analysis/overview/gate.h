@@ -16,7 +16,14 @@ struct Verdict {
   std::string condition;
   bool passed = true;
   bool lacks_metric = false;  // it failed only because a trace cannot tell
+  bool is_in_doubt = false;   // it failed only because a trace is incomplete
   std::string evidence;
+};
+
+// What the user has vouched for.
+struct Leniency {
+  bool missing_is_zero = false;
+  bool allows_incomplete = false;
 };
 
 class Gate {
@@ -30,7 +37,7 @@ class Gate {
   bool needs_baseline() const;
 
   // It passes only if one of its tests is known not to hold.
-  Verdict judge(std::span<const Measurements> bases, const Measurements& now, bool missing_is_zero) const;
+  Verdict judge(std::span<const Measurements> bases, const Measurements& now, Leniency leniency) const;
 
  private:
   enum class Basis : uint8_t { level, difference, percent };
@@ -44,6 +51,9 @@ class Gate {
 
     // Nothing if a side that it needs is missing.
     std::optional<bool> holds(const Change& change) const;
+
+    // Why it might hold if the traces were whole, though it does not as they are.
+    std::optional<std::string> doubt(std::span<const Measurements> bases, const Measurements& now) const;
   };
 
   Test read_test(std::string_view text) const;

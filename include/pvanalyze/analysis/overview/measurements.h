@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "pvanalyze/analysis/overview/gaps.h"
 #include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/analysis/stacks/cpu_basis.h"
 
@@ -24,12 +25,13 @@ struct Measurements {
   };
 
   std::vector<Reading> metrics;
+  std::vector<Gap> gaps;
   std::vector<List> lists;
   bool per_second = false;
   std::optional<CpuBasis> cpu_basis;
 };
 
 // With `per_second`, whatever grows with the length of a trace is divided by that.
-Measurements measure(const Survey& survey, bool per_second);
+Measurements measure(const Survey& survey, std::vector<Gap> gaps, bool per_second);
 
 }  // namespace pvanalyze
