@@ -2,4 +2,5 @@
 import "./flame.cases.js";
 import "./chart.cases.js";
 import "./page.cases.js";
+import "./keyboard.cases.js";
 import "./viewers.cases.js";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { drawnLabels, pageOf, pvanalyze, screenshot, syntheticTrace, visit } from "./harness.js";
+import { drawnLabels, pageOf, press, pvanalyze, screenshot, syntheticTrace, visit } from "./harness.js";
 
 // 6,000 pauses of 1 ms, one every 50 ms; the one at 150 s takes 40 ms.
 const fiveMinutes = syntheticTrace("long");
@@ -9,7 +9,7 @@ const longPage = pageOf("long", "summary", fiveMinutes);
 
 /** The point in the chart of the pauses at that time, and that share of the height from the top. */
 async function pointAt(page, timeMs, share) {
-  const canvas = page.getByRole("img", { name: "Pauses" });
+  const canvas = page.getByRole("application", { name: "Pauses" });
   await canvas.scrollIntoViewIfNeeded();
   const box = await canvas.boundingBox();
   const [left, right] = [62, 24];
@@ -60,8 +60,41 @@ test("the heap's chart marks the Max Heap Size of the figures, and each chart te
     assert.equal(parseFloat(mark.text.split(": ")[1]), parseFloat(figure));
     assert.match(await page.locator(".caption").first().innerText(), /largest just before a GC/);
 
-    await page.getByRole("img", { name: "Heap count" }).hover();
+    await page.getByRole("application", { name: "Heap count" }).hover();
     assert.match(await page.locator(".tooltip").innerText(), /heaps: 2/);
     await page.mouse.move(0, 0);
     await screenshot(page, "summary-datas");
+  }));
+
+test("all charts show one range, and Esc clears it", () =>
+  visit(longPage, {}, async (page) => {
+    await page.mouse.move(...(await pointAt(page, 140_000, 0.5)));
+    await page.mouse.down();
+    await page.mouse.move(...(await pointAt(page, 160_000, 0.5)));
+    await page.mouse.up();
+    const ranges = await page.locator(".range code").allInnerTexts();
+    assert.equal(ranges.length, await page.locator(".chart").count());
+    assert.ok(ranges.length > 1 && new Set(ranges).size === 1);
+    await press(page, "Escape");
+    assert.equal(await page.locator(".range code").count(), 0);
+  }));
+
+test("a tap shows a point's values until the page scrolls", () =>
+  visit(longPage, { hasTouch: true, height: 500 }, async (page) => {
+    await page.touchscreen.tap(...(await pointAt(page, 150_000, 0.4)));
+    assert.match(await page.locator(".tooltip:visible").innerText(), /gen2: 40 ms/i);
+    await page.evaluate(() => scrollBy(0, -40));
+    await page.locator(".tooltip").waitFor({ state: "hidden" });
+  }));
+
+test("blocked workers are red, and idle ones grey", () =>
+  visit(pageOf("pool", "summary", "testdata/depot-net10.nettrace.gz"), {}, async (page) => {
+    const colourOf = async (name) => {
+      const swatch = page.locator(".chart .legend span", { hasText: name }).locator("i").first();
+      return (await swatch.evaluate((element) => getComputedStyle(element).backgroundColor)).match(/\d+/g).map(Number);
+    };
+    const [red, green] = await colourOf("blocked");
+    assert.ok(red > 2 * green);
+    const idle = await colourOf("idle");
+    assert.ok(Math.max(...idle) - Math.min(...idle) < 30);
   }));

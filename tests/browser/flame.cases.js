@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { drawnLabels, pageOf, screenshot, syntheticTrace, visit } from "./harness.js";
+import { drawnLabels, pageOf, press, screenshot, syntheticTrace, visit } from "./harness.js";
 
 const rowHeight = 20;
 const cpu = "testdata/cpu-net10.nettrace";
@@ -23,10 +23,6 @@ const tooltip = (page) => page.locator(".tooltip").innerText();
 const status = (page, graph = 0) => page.locator(".flame .status").nth(graph).innerText();
 const button = (page, name) => page.getByRole("button", { name }).first();
 const search = (page, text) => page.getByRole("searchbox").first().fill(text);
-
-async function press(page, ...keys) {
-  for (const key of keys) await page.keyboard.press(key);
-}
 
 // The workload spends 60% of its time in Discounts, 30% in Taxes and 10% in Größe.
 for (const command of ["cpustacks", "summary"]) {
@@ -172,3 +168,55 @@ test("the switch for the application's frames gives what --app gives", async () 
   assert.ok(switched.length > 2 && !switched.some((label) => label.startsWith("System.")), String(switched));
   assert.deepEqual(switched, await labelsAfter(pageOf("app", ...words, "--app")));
 });
+
+test("in a deep graph a search and a zoom bring their result into sight", () =>
+  visit(pageOf("deep", "cpustacks", web, "--stack-source", "alloc"), { height: 420 }, async (page) => {
+    const isInSight = async (text) => (await drawnLabels(page)).some((label) => label.text.includes(text));
+    const deepest = await page.evaluate(() => {
+      const { frames, nodes } = JSON.parse(document.querySelector(".flame script").textContent);
+      const depths = new Map();
+      for (let i = 0; i < nodes.length; i += 3) depths.set(nodes[i], Math.min(nodes[i + 1], depths.get(nodes[i]) ?? 1e9));
+      return frames[[...depths].sort((a, b) => b[1] - a[1])[0][0]].labels[0];
+    });
+    assert.equal(await isInSight(deepest), false);
+    await search(page, deepest);
+    await press(page, "Enter");
+    assert.equal(await isInSight(deepest), true);
+    assert.ok((await page.locator(".viewport").evaluate((element) => element.scrollTop)) > 0);
+
+    await press(page, "Escape", "Escape");
+    await search(page, "Enumerable");
+    assert.equal(await isInSight("Enumerable"), true);
+  }));
+
+test("scrolling a graph hides its tooltip", () =>
+  visit(pageOf("stick", "cpustacks", web), { height: 400 }, async (page) => {
+    await tooltipAt(page, 1, 0.5);
+    await page.locator(".viewport").evaluate((element) => element.scrollTo(0, 100));
+    await page.locator(".tooltip").waitFor({ state: "hidden" });
+  }));
+
+test("going back to a page marks what its search box holds", () =>
+  visit(pageOf("back", "cpustacks", cpu), {}, async (page) => {
+    await search(page, "Taxes");
+    await page.goto("about:blank");
+    await page.goBack();
+    await page.locator(".status", { hasText: /Matched: .*\((2[789]|30)\.\d%/ }).waitFor();
+    assert.equal(await page.getByRole("searchbox").inputValue(), "Taxes");
+  }));
+
+test("the switch for the application's frames keeps the zoom", () =>
+  visit(pageOf("kept", "cpustacks", cpu), {}, async (page) => {
+    await page.mouse.click(...(await frameAt(page, 5, 0.7)));
+    const zoomed = await status(page);
+    assert.doesNotMatch(zoomed, /100\.0%/);
+    for (let times = 0; times < 2; times++) {
+      await button(page, "Application only").click();
+      assert.equal(await status(page), zoomed);
+    }
+  }));
+
+test("a narrow page's legend keeps the application's module", () =>
+  visit(pageOf("legend", "cpustacks", web), { width: 360 }, async (page) => {
+    assert.ok((await page.locator(".legend span:visible").allInnerTexts()).includes("Web"));
+  }));

@@ -35,8 +35,8 @@ export function pageOf(name, ...words) {
 /** Calls `drive(page)`. Only the files that `mayLoad` accepts may be requested. */
 export async function visit(path, options, drive) {
   const address = path.startsWith("devtools:") ? path : pathToFileURL(path).href;
-  const { mayLoad = (url) => url === address, colorScheme = "light", width = 1280, height = 800 } = options;
-  const page = await browser.newPage({ colorScheme, viewport: { width, height }, offline: true });
+  const { mayLoad = (url) => url === address, colorScheme = "light", width = 1280, height = 800, hasTouch = false } = options;
+  const page = await browser.newPage({ colorScheme, hasTouch, viewport: { width, height }, offline: true });
   const complaints = [];
   page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
   page.on("pageerror", (error) => complaints.push(error.message));
@@ -49,6 +49,10 @@ export async function visit(path, options, drive) {
     await page.close();
   }
   assert.deepEqual(complaints, []);
+}
+
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
 }
 
 export function screenshot(page, name) {

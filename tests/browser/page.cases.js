@@ -82,3 +82,14 @@ for (const words of [
       }
     }));
 }
+
+test("a note shows a quoted command as code, without its backticks", () =>
+  visit(pageOf("quoted", "cpustacks", "testdata/web-overloaded.nettrace.gz"), {}, async (page) => {
+    assert.ok((await page.locator(".notice.note code").allInnerTexts()).includes("pvanalyze collect"));
+    assert.doesNotMatch((await page.locator(".notice").allInnerTexts()).join(), /`/);
+  }));
+
+test("the shares of one process of a machine do not claim to be of the trace", () =>
+  visit(pageOf("machine", "summary", "testdata/synthetic-machine.etl"), {}, async (page) => {
+    assert.match(await page.locator(".flame .status").first().innerText(), /100\.0% of the selection/);
+  }));

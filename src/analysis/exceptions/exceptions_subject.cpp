@@ -110,10 +110,15 @@ void ExceptionsPart::finish(const Survey& /*survey*/) {
 
 void ExceptionsPart::add_to_digest(const Survey& /*survey*/, Digest& digest) const {
   if (!throw_sites) return;
+  constexpr size_t longest_type_in_figure = 36;
   const Weight& throws = throw_sites->total();
   const uint64_t rethrows = exceptions.total() - throws.samples;
   const std::string rethrown = rethrows > 0 ? ", and " + counted(rethrows, "rethrow") : "";
-  digest.figures.push_back({"Exceptions", grouped(throws.samples), counted(types.size(), "type") + rethrown});
+  const std::string commonest = FrameName::of_type(types.front().type).shortened(longest_type_in_figure);
+  const std::string kinds = types.size() == 1
+                                ? commonest
+                                : fmt::format("{}, most often {}", counted(types.size(), "type"), commonest);
+  digest.figures.push_back({"Exceptions", grouped(throws.samples), kinds + rethrown});
 }
 
 void ExceptionsPart::add_to_page(const Survey& /*survey*/, std::vector<PageSection>& sections) const {

@@ -3,14 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <tuple>
 
+#include "pvanalyze/analysis/requests/latency_table.h"
 #include "pvanalyze/analysis/requests/requests_time_axis.h"
 
 namespace pvanalyze {
 namespace {
-
-constexpr size_t endpoints_on_the_page = 20;
 
 Fact requests_figure(const RequestTotals& totals) {
   std::string detail = "no activity ids, so no times";
@@ -133,11 +131,8 @@ std::string latency_text(const ActivityRow& row, std::string_view noun) {
 }
 
 RequestsPart::RequestsPart(Survey& survey) : table({survey.window()}) {
-  // On a busy service this is as much work as all other subjects together.
-  survey.events().subscribe_aside([&] {
-    tracker.emplace(survey.events(), TrackingOptions{.other_activities = false},
-                    [this](Activity& one) { table.add(one); });
-  });
+  tracker.emplace(survey.events(), TrackingOptions{.other_activities = false},
+                  [this](Activity& one) { table.add(one); });
 }
 
 void RequestsPart::finish(const Survey& survey) {
@@ -154,16 +149,10 @@ void RequestsPart::add_to_digest(const Survey& /*survey*/, Digest& digest) const
 
 void RequestsPart::add_to_page(const Survey& /*survey*/, std::vector<PageSection>& sections) const {
   const RequestTotals& totals = ranked.get();
-  for (const auto& [title, noun, rows] : {std::tuple{"Endpoints", "request", &totals.endpoints},
-                                          std::tuple{"Outgoing calls", "call", &totals.outgoing}}) {
-    PageSection section{title};
-    for (const ActivityRow& row : *rows) {
-      if (section.facts.size() == endpoints_on_the_page) break;
-      const std::string failures = row.failures > 0 ? fmt::format(", {} failed", grouped(row.failures)) : "";
-      section.facts.push_back({row.name, latency_text(row, noun) + failures});
-    }
-    if (!section.facts.empty()) sections.push_back(std::move(section));
-  }
+  if (!totals.endpoints.empty())
+    sections.push_back({.title = "Endpoints", .table = latency_table("Endpoint", totals.endpoints)});
+  if (!totals.outgoing.empty())
+    sections.push_back({.title = "Outgoing calls", .table = latency_table("Call", totals.outgoing)});
 }
 
 Subject requests_subject() {

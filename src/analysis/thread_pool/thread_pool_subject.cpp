@@ -9,8 +9,15 @@ namespace {
 
 Chart pool_chart(const PoolReport& pool, double from_ms, double length_ms) {
   constexpr uint32_t points = 200;
-  Chart chart{"Workers", Chart::Kind::stacked_areas,          "", from_ms, from_ms + length_ms,
-              {},        {{"running"}, {"blocked"}, {"idle"}}};
+  Chart chart{"Workers",
+              Chart::Kind::stacked_areas,
+              "",
+              from_ms,
+              from_ms + length_ms,
+              {},
+              {{"running", {}, Chart::Tone::good},
+               {"blocked", {}, Chart::Tone::bad},
+               {"idle", {}, Chart::Tone::idle}}};
   for (const PoolBucket& bucket : pool.over_time({from_ms, length_ms / points, points})) {
     if (!bucket.running) continue;
     chart.times_ms.push_back(bucket.start_ms);

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -156,7 +157,7 @@ void print_summary(TextWriter text, const SummaryReport& report) {
 }
 
 void write_summary_page(Session& session, const SummaryReport& report, const Outcome& outcome) {
-  HtmlPage page = begin_page(session, "Summary", outcome);
+  HtmlPage page = begin_page(session, "Summary", outcome, report.machine.has_value());
   page.tiles(report.digest.figures);
   std::vector<Fact> facts = identity_facts(report);
   for (const Fact& fact : coverage_facts(report.survey)) facts.push_back(fact);
@@ -179,10 +180,14 @@ void write_summary_page(Session& session, const SummaryReport& report, const Out
     page.list(report.gates.facts());
   }
 
-  for (const PageSection& section : report.survey.page_sections()) {
+  std::vector<PageSection> sections = report.survey.page_sections();
+  std::stable_partition(sections.begin(), sections.end(),
+                        [](const PageSection& section) { return section.table.has_value(); });
+  for (const PageSection& section : sections) {
     if (section.flame_graph != nullptr && section.flame_graph->total().is_zero()) continue;
     page.section(section.title);
     if (!section.facts.empty()) page.list(section.facts);
+    if (section.table) page.table(*section.table);
     for (const Chart& chart : section.charts) page.chart(chart);
     if (section.flame_graph != nullptr) page.flame_graph(*section.flame_graph);
   }

@@ -18,8 +18,14 @@ constexpr std::string_view page_style =
 #include "embedded/page.css.inc"
     ;
 
-constexpr std::array<std::string_view, 6> page_scripts = {
+constexpr std::array<std::string_view, 9> page_scripts = {
 #include "embedded/common.js.inc"
+    ,
+#include "embedded/table.js.inc"
+    ,
+#include "embedded/time_range.js.inc"
+    ,
+#include "embedded/chart_plot.js.inc"
     ,
 #include "embedded/chart.js.inc"
     ,
@@ -71,8 +77,20 @@ std::string HtmlPage::html(std::string_view text) const {
   return escaped;
 }
 
+// Messages quote a command as `info`. The backtick of a name such as List`1 follows a letter, and stays.
 std::string HtmlPage::html_prose(std::string_view text) const {
-  return html(with_long_times_readable(text));
+  std::string prose = html(with_long_times_readable(text));
+  for (size_t open = prose.find('`'); open != std::string::npos; open = prose.find('`', open + 1)) {
+    const size_t close = prose.find('`', open + 1);
+    const bool opens_a_word = open == 0 || prose[open - 1] == ' ' || prose[open - 1] == '(';
+    if (!opens_a_word || close == std::string::npos) continue;
+    prose.replace(close, 1, "</code>").replace(open, 1, "<code>");
+  }
+  return prose;
+}
+
+std::string HtmlPage::html_command(std::string_view command) const {
+  return fmt::format(R"(<code class="command">{}</code>)", html(command));
 }
 
 HtmlPage::HtmlPage(Output& out, std::string_view title, std::string_view subtitle, std::string_view scope)
@@ -106,7 +124,7 @@ void HtmlPage::notice(Notice kind, std::string_view text, std::string_view comma
   });
   const auto& [attributes, opening] = looks.at(index_of(kind));
   out_.print("<div {}><p><strong>{}</strong> {}", attributes, opening, html_prose(text));
-  if (!command.empty()) out_.print("{}<code>{}</code>", text.empty() ? "" : "<br>", html(command));
+  if (!command.empty()) out_.print("{}{}", text.empty() ? "" : "<br>", html_command(command));
   out_.write("</p></div>\n");
 }
 
@@ -115,7 +133,7 @@ void HtmlPage::section(std::string_view title) {
 }
 
 void HtmlPage::paragraph(std::string_view text) {
-  out_.print("<p>{}</p>\n", html(text));
+  out_.print("<p>{}</p>\n", html_prose(text));
 }
 
 void HtmlPage::tiles(const std::vector<Fact>& facts) {
@@ -135,8 +153,33 @@ void HtmlPage::list(const std::vector<Fact>& facts) {
 
 void HtmlPage::callout(const Fact& fact) {
   out_.print("<div class=\"callout\"><h3>{}</h3><p>{}</p>", html(fact.label), html_prose(fact.value));
-  if (!fact.detail.empty()) out_.print("<code>{}</code>", html(fact.detail));
+  if (!fact.detail.empty()) out_.write(html_command(fact.detail));
   out_.write("</div>\n");
+}
+
+void HtmlPage::table(const FigureTable& table) {
+  constexpr std::string_view of_numbers = R"( class="number")";
+  out_.write(R"(<div class="table"><table><thead><tr>)");
+  for (size_t column = 0; column < table.headings.size(); ++column) {
+    out_.print("<th{}{}><button>{}</button></th>", column > 0 ? of_numbers : "",
+               column == table.sorted_column ? R"( aria-sort="descending")" : "",
+               html(table.headings[column]));
+  }
+  out_.write("</tr></thead><tbody>\n");
+  for (const FigureTable::Row& row : table.rows) {
+    out_.print("<tr><td>{}</td>", html(row.name));
+    for (const FigureTable::Figure& figure : row.figures) {
+      out_.print("<td{}{}>{}</td>", of_numbers,
+                 figure.value ? fmt::format(R"( data-order="{:.3f}")", *figure.value) : "",
+                 html_prose(figure.text));
+    }
+    out_.write("</tr>\n");
+  }
+  out_.write("</tbody></table></div>\n");
+}
+
+void HtmlPage::mark_moment(std::string_view label, double time_ms) {
+  moment_ = {printable(label), time_ms};
 }
 
 void HtmlPage::chart(const Chart& whole_chart) {
@@ -146,7 +189,10 @@ void HtmlPage::chart(const Chart& whole_chart) {
     return array_of(values, [](std::optional<double> value) { return rounded(value, 3); });
   };
   const auto series_json = [&numbers](const Chart::Series& series) {
-    return Json{{"name", series.name}, {"values", numbers(series.values)}};
+    constexpr std::array tone_names = {"good", "bad", "idle"};
+    return Json{{"name", series.name},
+                {"tone", series.tone ? Json(tone_names.at(index_of(*series.tone))) : Json()},
+                {"values", numbers(series.values)}};
   };
   write_widget(out_, "chart", [&](JsonWriter& json) {
     json.members(
@@ -157,6 +203,7 @@ void HtmlPage::chart(const Chart& whole_chart) {
          {"to", chart.to_ms},
          {"caption", printable(chart.caption)},
          {"mark", chart.mark ? Json{{"label", chart.mark->label}, {"value", chart.mark->value}} : Json()},
+         {"moment", moment_ ? Json{{"label", moment_->label}, {"time", moment_->time_ms}} : Json()},
          {"times", numbers(chart.times_ms)},
          {"series", array_of(chart.series, series_json)}});
   });

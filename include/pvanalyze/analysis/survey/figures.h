@@ -1,4 +1,4 @@
-// What an analysis hands over to be shown as it is: a labelled value, or a chart over time.
+// What an analysis hands over to be shown as it is: a labelled value, a table, or a chart over time.
 #pragma once
 
 #include <cstdint>
@@ -27,12 +27,33 @@ inline Member number_or_null(std::string_view key, std::optional<double> number,
   return number ? Member{key, *number, decimals} : Member{key, std::optional<std::string>()};
 }
 
+// Each row has a name and some figures.
+struct FigureTable {
+  struct Figure {
+    std::string text;
+    std::optional<double> value;  // by which it sorts
+  };
+
+  struct Row {
+    std::string name;
+    std::vector<Figure> figures;
+  };
+
+  std::vector<std::string> headings;  // the first is that of the names
+  size_t sorted_column = 0;           // by which the rows fall
+  std::vector<Row> rows;
+};
+
 struct Chart {
   enum class Kind : uint8_t { stacked_areas, spikes, steps };
+
+  // Chooses a series' colour, where that should mean something.
+  enum class Tone : uint8_t { good, bad, idle };
 
   struct Series {
     std::string name;
     std::vector<std::optional<double>> values;  // one for each time
+    std::optional<Tone> tone;
   };
 
   // A level that is drawn across the chart.

@@ -38,6 +38,7 @@ struct PageSection {
   std::vector<Chart> charts;
   const Profile* flame_graph = nullptr;
   std::vector<Fact> facts;
+  std::optional<FigureTable> table;  // a section with one comes before the others
 };
 
 // What the subjects say about one trace. Each leaves out what the trace has no events for.

@@ -32,6 +32,12 @@ class HtmlPage {
   // The fact's detail is shown as a command.
   void callout(const Fact& fact);
 
+  // The reader can sort it by any column.
+  void table(const FigureTable& table);
+
+  // Every chart after this call shows the moment as a line with this label.
+  void mark_moment(std::string_view label, double time_ms);
+
   void chart(const Chart& whole_chart);
 
   // If filters have left stacks out, `unfiltered_amount` is the total with them.
@@ -40,11 +46,18 @@ class HtmlPage {
   void finish();
 
  private:
+  struct Moment {
+    std::string label;
+    double time_ms;
+  };
+
   std::string html(std::string_view text) const;
   std::string html_prose(std::string_view text) const;
+  std::string html_command(std::string_view command) const;
 
   Output& out_;
   std::string scope_;
+  std::optional<Moment> moment_;
 };
 
 }  // namespace pvanalyze

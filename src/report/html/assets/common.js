@@ -1,7 +1,7 @@
 // What the charts and the flame graph share. Text enters the page only through textContent and the canvas.
 "use strict";
-/* exported add, addLegend, themed, prepareCanvas, redrawWhenNeeded, showTooltip, hideTooltip, widgets, numberText,
-   durationText */
+/* exported add, addLegend, addCopyButton, themed, prepareCanvas, redrawWhenNeeded, showTooltip, hideTooltip, widgets,
+   numberText, durationText */
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -26,6 +26,22 @@ function addLegend(parent, entries) {
     entry.append(name);
   }
   return legend;
+}
+
+/**
+ * Puts a button after the element, which copies its text.
+ * @param {Element} code
+ */
+function addCopyButton(code) {
+  const button = Object.assign(document.createElement("button"), { className: "copy", textContent: "Copy" });
+  button.ariaLabel = `Copy ${code.textContent}`;
+  button.addEventListener("click", () => {
+    getSelection()?.selectAllChildren(code);
+    // Unlike navigator.clipboard, this also works on a page that is served without HTTPS.
+    button.textContent = document.execCommand("copy") ? "Copied" : "Copy";
+  });
+  button.addEventListener("blur", () => (button.textContent = "Copy"));
+  code.after(button);
 }
 
 /**
@@ -85,9 +101,12 @@ function redrawWhenNeeded(draw) {
 }
 
 const tooltip = add(document.body, "div", { className: "tooltip", hidden: true });
+const scrollPositions = () => [scrollY, ...[...document.querySelectorAll(".viewport")].map((box) => box.scrollTop)].join();
+let scrollOfTooltip = "";
 
 /** @param {{clientX: number, clientY: number}} point @param {string[]} lines */
 function showTooltip(point, lines) {
+  scrollOfTooltip = scrollPositions();
   tooltip.replaceChildren();
   for (const line of lines) add(tooltip, "div", { textContent: line });
   tooltip.hidden = false;
@@ -100,3 +119,8 @@ function showTooltip(point, lines) {
 function hideTooltip() {
   tooltip.hidden = true;
 }
+
+// A key may scroll and then show a tooltip, and that scroll is reported only afterwards.
+addEventListener("scroll", () => scrollPositions() === scrollOfTooltip || hideTooltip(), true);
+addEventListener("pointerdown", hideTooltip, true);
+for (const command of document.querySelectorAll("code.command")) addCopyButton(command);

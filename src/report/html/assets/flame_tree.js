@@ -94,6 +94,48 @@ class FlameTree {
   }
 
   /**
+   * The heaviest node of any of these frames.
+   * @param {FlameNode} root
+   * @param {boolean[]} matches by frame
+   */
+  heaviestMatch(root, matches) {
+    /** @type {FlameNode | undefined} */
+    let best;
+    const waiting = [root];
+    for (let node = waiting.pop(); node; node = waiting.pop()) {
+      if (node.total <= (best?.total ?? 0)) continue;
+      if (matches[node.frame]) best = node;
+      else for (const child of [...this.childrenOf(node)].reverse()) waiting.push(child);
+    }
+    return best;
+  }
+
+  /**
+   * The heaviest node that these frames lead to, with any that `mayPass` accepts between them; else the root.
+   * @param {FlameNode} root
+   * @param {number[]} frames
+   * @param {(frame: number) => boolean} mayPass
+   */
+  follow(root, frames, mayPass) {
+    /** @type {FlameNode | undefined} */
+    let best;
+    const waiting = [{ node: root, found: 0 }];
+    for (let step = waiting.pop(); step; step = waiting.pop()) {
+      const { node, found } = step;
+      if (node.total <= (best?.total ?? 0)) continue;
+      if (found === frames.length) {
+        best = node;
+        continue;
+      }
+      for (const child of this.childrenOf(node)) {
+        if (child.frame === frames[found]) waiting.push({ node: child, found: found + 1 });
+        else if (mayPass(child.frame)) waiting.push({ node: child, found });
+      }
+    }
+    return best ?? root;
+  }
+
+  /**
    * The weight of the stacks that hold any of these frames.
    * @param {boolean[]} matches by frame
    */

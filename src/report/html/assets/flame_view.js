@@ -15,6 +15,7 @@
 class FlameView {
   static rowHeight = 20;
   static legendLength = 10;
+  static rowsAboveResult = 2;
   /** @type {FlameFrame} */
   static rootFrame = { name: "all", labels: ["all"], group: "", isApp: false };
 
@@ -24,6 +25,8 @@ class FlameView {
   matches;
   /** @type {FlameTree | undefined} made when it is first asked for */
   appTree;
+  /** @type {[FlameNode, FlameNode] | undefined} the zoom before and after "Application only" was last switched */
+  switchedZoom;
 
   /** @param {Element} host @param {FlameData} data @param {FlameTree} tree @param {GroupColours} colours */
   constructor(host, data, tree, colours) {
@@ -63,8 +66,12 @@ class FlameView {
     return weights;
   }
 
+  /** The application's modules come first, since a narrow page shows only the first few. */
   legendEntries() {
-    const heaviest = [...FlameView.groupWeights(this.data, this.tree)].sort((a, b) => b[1] - a[1]);
+    const own = new Set(this.data.frames.filter(({ isApp }) => isApp).map(({ group }) => group));
+    const heaviest = [...FlameView.groupWeights(this.data, this.tree)].sort(
+      (a, b) => Number(own.has(b[0])) - Number(own.has(a[0])) || b[1] - a[1],
+    );
     return heaviest.slice(0, FlameView.legendLength).map(([name]) => ({
       name,
       colour: this.colours.of(name, "var(--frame-saturation)", "var(--frame-lightness)"),
@@ -73,15 +80,26 @@ class FlameView {
 
   /** @param {Element} host */
   listen(host) {
-    this.search.addEventListener("input", () => this.find());
+    this.search.addEventListener("input", () => {
+      this.find();
+      this.revealMatch();
+    });
+    this.search.addEventListener("keydown", ({ key }) => key === "Enter" && this.zoomToMatch());
+    // Going back to the page puts the search's text back, without an event of its own.
+    addEventListener("pageshow", () => setTimeout(() => this.find()));
     this.reset.addEventListener("click", () => this.zoom(this.root));
     for (const button of [this.appOnly, this.invert]) {
       button.addEventListener("click", () => {
         button.ariaPressed = String(button.ariaPressed !== "true");
-        this.changeTree();
+        this.changeTree(button === this.appOnly);
       });
     }
-    this.canvas.addEventListener("click", (event) => this.zoom(this.nodeAt(event) ?? this.zoomed));
+    this.canvas.addEventListener("click", (event) => {
+      const node = this.nodeAt(event);
+      if (!node) return;
+      this.zoom(node);
+      this.showSelected();
+    });
     this.canvas.addEventListener("mousemove", (event) => {
       const node = this.nodeAt(event);
       return node ? showTooltip(event, this.description(node)) : hideTooltip();
@@ -103,13 +121,23 @@ class FlameView {
     redrawWhenNeeded(() => this.layOut());
   }
 
-  changeTree() {
+  /** @param {boolean} keepsZoom */
+  changeTree(keepsZoom) {
     this.tree = this.appOnly.ariaPressed === "true" ? (this.appTree ??= this.makeAppTree()) : this.wholeTree;
     this.root = this.invert.ariaPressed === "true" ? this.tree.invertedRoot : this.tree.root;
     this.legend.replaceChildren(...addLegend(document.createElement("div"), this.legendEntries()).children);
-    this.viewport.scrollTop = 0;
-    this.zoom(this.root);
+    this.switchedZoom = keepsZoom ? [this.zoomed, this.counterpartOf(this.zoomed)] : undefined;
+    this.zoom(this.switchedZoom?.[1] ?? this.root);
     this.find();
+  }
+
+  /** The node that has the same frames of the application above it as this one of the other tree. @param {FlameNode} node */
+  counterpartOf(node) {
+    if (this.switchedZoom?.[1] === node) return this.switchedZoom[0];
+    const isApp = (/** @type {number} */ frame) => this.data.frames[frame].isApp;
+    const path = [];
+    for (let step = node; step.parent; step = step.parent) path.push(step.frame);
+    return this.tree.follow(this.root, path.filter(isApp).reverse(), (frame) => !isApp(frame));
   }
 
   makeAppTree() {
@@ -126,11 +154,24 @@ class FlameView {
     this.paint();
   }
 
+  /** Scrolls to the heaviest match that is drawn. */
+  revealMatch() {
+    const drawn = this.boxes.map(({ node }) => node).filter((node) => this.matches?.[node.frame]);
+    const inZoom = drawn.filter((node) => node.depth >= this.zoomed.depth);
+    const [heaviest] = (inZoom.length > 0 ? inZoom : drawn).sort((a, b) => b.total - a.total);
+    if (heaviest) this.reveal(heaviest);
+  }
+
+  zoomToMatch() {
+    const match = this.matches?.includes(true) && this.tree.heaviestMatch(this.root, this.matches);
+    if (match) this.zoom(match);
+  }
+
   /** @param {FlameNode} target */
   zoom(target) {
     this.zoomed = this.selected = target;
     this.layOut();
-    this.scrollTo(target);
+    this.reveal(target);
   }
 
   layOut() {
@@ -205,6 +246,7 @@ class FlameView {
     const parts = [`Showing ${this.weightText(this.zoomed.total)}.`];
     const anywhere = this.zoomed === this.root ? "" : ", in and outside the zoom";
     if (this.matches) parts.push(`Matched${anywhere}: ${this.weightText(this.tree.weightOf(this.matches))}.`);
+    if (this.matches?.includes(true)) parts.push("Enter zooms to it.");
     this.status.textContent = parts.join(" ");
   }
 
@@ -245,22 +287,33 @@ class FlameView {
   }
 
   showSelected() {
-    const { rowHeight } = FlameView;
     this.scrollTo(this.selected);
     this.paint();
-    const rowTop = () => this.viewport.getBoundingClientRect().top + this.selected.depth * rowHeight - this.viewport.scrollTop;
-    scrollBy(0, Math.min(0, rowTop()) + Math.max(0, rowTop() + rowHeight - innerHeight));
     const x = this.boxes.find(({ node }) => node === this.selected)?.x ?? 0;
     const lines = this.description(this.selected);
-    showTooltip({ clientX: this.canvas.getBoundingClientRect().left + x, clientY: rowTop() + 6 }, lines);
+    showTooltip({ clientX: this.canvas.getBoundingClientRect().left + x, clientY: this.rowTop(this.selected) + 6 }, lines);
     this.spoken.textContent = lines.join(". ");
   }
 
-  /** Scrolls the graph as little as it takes to show the node's row. @param {FlameNode} node */
+  /** Where in the window the node's row is. @param {FlameNode} node */
+  rowTop(node) {
+    return this.viewport.getBoundingClientRect().top + node.depth * FlameView.rowHeight - this.viewport.scrollTop;
+  }
+
+  /** Puts the node near the top of the graph, so that what it calls is in sight too. @param {FlameNode} node */
+  reveal(node) {
+    this.viewport.scrollTop = (node.depth - FlameView.rowsAboveResult) * FlameView.rowHeight;
+    this.scrollTo(node);
+    this.paint();
+  }
+
+  /** Scrolls the graph and the page as little as it takes to show the node's row. @param {FlameNode} node */
   scrollTo(node) {
-    const top = node.depth * FlameView.rowHeight;
-    const least = top + FlameView.rowHeight - this.viewport.clientHeight;
+    const { rowHeight } = FlameView;
+    const top = node.depth * rowHeight;
+    const least = top + rowHeight - this.viewport.clientHeight;
     this.viewport.scrollTop = Math.min(top, Math.max(least, this.viewport.scrollTop));
+    scrollBy(0, Math.min(0, this.rowTop(node)) + Math.max(0, this.rowTop(node) + rowHeight - innerHeight));
   }
 }
 

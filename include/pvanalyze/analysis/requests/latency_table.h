@@ -1,0 +1,15 @@
+// Endpoints or calls as a table for the summary's page.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "pvanalyze/analysis/requests/request_table.h"
+#include "pvanalyze/analysis/survey/figures.h"
+
+namespace pvanalyze {
+
+// The rows must have the largest total time first.
+FigureTable latency_table(std::string heading, std::span<const ActivityRow> rows);
+
+}  // namespace pvanalyze
