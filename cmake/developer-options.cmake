@@ -2,6 +2,7 @@
 option(PVANALYZE_WERROR "Make warnings errors" OFF)
 option(PVANALYZE_FUZZ "Build the libFuzzer targets (needs clang)" OFF)
 set(PVANALYZE_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
+option(PVANALYZE_SANITIZE_READERS "Put ASan and UBSan into the readers and the recorder alone" OFF)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wnon-virtual-dtor -Wold-style-cast
                     -Wno-missing-field-initializers)
@@ -26,8 +27,19 @@ if(PVANALYZE_HAS_PREFETCHW)
   add_compile_options(-mprfchw)
 endif()
 
+set(sanitizer_options -fno-sanitize-recover=all -fno-omit-frame-pointer)
+
+# Instruments one static library, so that a finished build gets its sanitizers in a fraction of the time.
+function(pvanalyze_sanitize_library target)
+  target_compile_options(${target} PRIVATE -fsanitize=address,undefined ${sanitizer_options} -Og -g1)
+  target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
+  # The linker keeps the first copy of an inline function that it sees, which must be the instrumented one.
+  target_link_options(${target} INTERFACE -fsanitize=address,undefined
+                      "LINKER:--whole-archive,$<TARGET_FILE:${target}>,--no-whole-archive")
+endfunction()
+
 if(PVANALYZE_SANITIZE)
-  add_compile_options(-fsanitize=${PVANALYZE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_compile_options(-fsanitize=${PVANALYZE_SANITIZE} ${sanitizer_options})
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${PVANALYZE_SANITIZE})
 endif()

@@ -14,7 +14,10 @@ target_include_directories(pvanalyze_readers PUBLIC ${PROJECT_SOURCE_DIR}/includ
 target_link_libraries(
   pvanalyze_readers
   PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads
-  PRIVATE pvanalyze_isal pvanalyze_zip pvanalyze_xml pvanalyze_regex)
+  PRIVATE pvanalyze_unicode pvanalyze_zip pvanalyze_xml pvanalyze_regex)
+if(PVANALYZE_SANITIZE_READERS)
+  pvanalyze_sanitize_library(pvanalyze_readers)
+endif()
 
 add_library(pvanalyze_core STATIC)
 pvanalyze_add_folders(pvanalyze_core analysis profile)
@@ -27,7 +30,8 @@ add_executable(pvanalyze main.cpp)
 target_link_libraries(pvanalyze PRIVATE pvanalyze_core)
 if(PVANALYZE_STATIC OR MINGW)
   target_link_options(pvanalyze PRIVATE -static -s -Wl,--gc-sections)
-elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT APPLE AND NOT PVANALYZE_SANITIZE)
+elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT APPLE AND NOT PVANALYZE_SANITIZE
+       AND NOT PVANALYZE_SANITIZE_READERS)
   # Loading the shared C++ library takes longer than answering a question about a small trace.
   target_link_options(pvanalyze PRIVATE -static-libstdc++ -static-libgcc)
 endif()

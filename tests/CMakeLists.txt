@@ -21,10 +21,7 @@ if(PVANALYZE_FUZZ)
 endif()
 
 add_executable(pvanalyze_tests)
-if(PVANALYZE_SANITIZE STREQUAL thread)
-  # The other tests would only add time.
-  target_sources(pvanalyze_tests PRIVATE property/threads_test.cpp unit/trace/audiences_test.cpp)
-elseif(UNIX)
+if(UNIX)
   pvanalyze_add_folders(pvanalyze_tests unit cli property project shell)
   add_dependencies(pvanalyze_tests pvanalyze_stand_in pvanalyze)
   add_executable(pvanalyze_floor bench/floor.cpp)
@@ -36,10 +33,6 @@ endif()
 target_link_libraries(pvanalyze_tests PRIVATE pvanalyze_support)
 target_compile_options(pvanalyze_tests PRIVATE -O0) # Optimising them takes far longer than running them.
 target_compile_definitions(pvanalyze_tests PRIVATE PVANALYZE_VERSION="${PROJECT_VERSION}")
-
-if(PVANALYZE_SANITIZE)
-  target_compile_definitions(pvanalyze_tests PRIVATE PVANALYZE_SANITIZED)
-endif()
 
 if(Catch2_FOUND AND Catch2_VERSION VERSION_LESS 3)
   target_sources(pvanalyze_tests PRIVATE catch2_main.cpp)

@@ -1,17 +1,48 @@
 #!/bin/bash
-# Runs the tests under ASan and UBSan, and those of the threads under TSan. It needs the libraries that
-# `cmake/quickstart.sh test` installs. With .ci/run it would take over 30 minutes on 2 cores, so it is a job of its own in
-# the GitHub workflow.
+# Runs the tests under sanitizers. It needs the build that `cmake/quickstart.sh test` makes.
+#
+#   tests/sanitizers.sh [readers] [address] [threads]
+#
+#   readers   ASan and UBSan in the readers and the recorder. It rebuilds only those, in build/, so it suits .ci/run.
+#   address   ASan and UBSan in everything
+#   threads   TSan, on the tests of all that uses threads
+#
+# The default is the last two, each of which is a whole build with clang.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-cmake/apt-install.sh clang libclang-rt-dev
+# The tests of size would take as long as all the rest, and run the same code as smaller ones. A sanitizer needs more
+# memory than the test of a limit allows.
+run_tests() {
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --exclude-regex 'a trace may have|the address space'
+}
 
-cmake --preset asan
-cmake --build build-asan --parallel "$(nproc)"
-# The million stacks would take as long as all the rest, and run the same code as far fewer.
-ctest --test-dir build-asan --parallel "$(nproc)" --output-on-failure --exclude-regex 'a million distinct'
+build_with_clang() {
+  cmake/apt-install.sh clang libclang-rt-dev
+  cmake --preset "$1"
+  cmake --build "build-$1" --parallel "$(nproc)"
+}
 
-cmake --preset tsan
-cmake --build build-tsan --parallel "$(nproc)" --target pvanalyze_tests
-build-tsan/pvanalyze_tests '[threads]'
+(($# > 0)) || set -- address threads
+for kind in "$@"; do
+  case $kind in
+    readers)
+      trap 'cmake -B build -DPVANALYZE_SANITIZE_READERS=OFF >/dev/null' EXIT
+      cmake -B build -DPVANALYZE_SANITIZE_READERS=ON >/dev/null
+      cmake --build build --parallel "$(nproc)"
+      run_tests build
+      ;;
+    address)
+      build_with_clang asan
+      run_tests build-asan
+      ;;
+    threads)
+      build_with_clang tsan
+      build-tsan/pvanalyze_tests '[threads],[gzip],[etl]~[property],[heap],[live]'
+      ;;
+    *)
+      echo "error: '$kind' is none of readers, address and threads" >&2
+      exit 1
+      ;;
+  esac
+done

@@ -95,7 +95,7 @@ TEST_CASE("a file that changes its size while it is read counts as truncated", "
   CHECK(seen.second.truncated);
 }
 
-#if defined(__linux__) && !defined(PVANALYZE_SANITIZED)
+#ifdef __linux__
 TEST_CASE("a file that the address space has no room for is read as a stream", "[input]") {
   const Result result = bash(R"(cp "$DATA/gc-net10.nettrace" t; truncate -s 600M t
     ulimit -v 400000; pvanalyze gcstats t --process dotnet)");
