@@ -171,7 +171,7 @@ class ThreadPoolCommand final : public Command {
     Dispatcher events(session.window());
     CallSites sites(events);
     stacks_ = stacks_ || symbols_.is_given();
-    symbols_.join(session, events, sites);
+    symbols_.join(session, sites);
     CpuSamples samples(events, sites, header);
     const PoolLog log(events);
     const double length_ms = session.window().length_within(session.trace().read(events).duration_ms);

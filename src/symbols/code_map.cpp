@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pvanalyze/symbols/source_lines.h"
+
 namespace pvanalyze {
 namespace {
 
@@ -29,6 +31,7 @@ CodeMap::CodeMap(Dispatcher& events)
       modules_(events),
       runtimes_(events),
       native_(events, modules_),
+      lines_(std::make_shared<SourceLines>(events, *this)),
       compiled_(1) {
   functions_.intern(Function{ModuleId::unknown, FrameName::of_unnamed("?")});
   label(truncated_frame);
@@ -99,6 +102,10 @@ bool CodeMap::can_name(ProcessId process) const {
   const bool jits = !runtimes_[process].kind.empty() && !runtimes_[process].gap_in(RuntimeFeature::jit);
   if (native_.has_symbols() || native_.has_images()) return native_.has_symbols() || has_methods || !jits;
   return native_.describes(process);
+}
+
+SourceLines* CodeMap::lines() const {
+  return lines_->has_any() ? lines_.get() : nullptr;
 }
 
 const MethodBody* CodeMap::body(const Location& location) const {

@@ -66,7 +66,7 @@ std::string SourceLine::text() const {
   return fmt::format("{}:{}", file_name_of(file), number);
 }
 
-FrameName FrameName::at(const SourceLine& line) const {
+FrameName FrameName::at(const std::optional<SourceLine>& line) const {
   FrameName name = *this;
   name.line_ = line;
   return name;

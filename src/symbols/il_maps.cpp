@@ -33,7 +33,7 @@ struct IlMapEvent : clr::View<IlMapEvent, clr::runtime(190), clr::rundown(149), 
 IlMaps::IlMaps(Dispatcher& events) {
   events.on<IlMapEvent>(
       [this](const Event& event, const IlMapEvent& written) {
-        if (written.extent != 0) return;
+        if (!is_keeping_ || written.extent != 0) return;
         Map map;
         ByteReader native_offsets(written.native_offsets);
         for (ByteReader il_offsets(written.il_offsets); !il_offsets.empty();)

@@ -75,7 +75,27 @@ TEST_CASE("call sites, trees and exports show lines", "[lines]") {
   const Document result = json_of("exceptions --type InvalidOperation" + input);
   CHECK(result["exceptions"][0]["lines"][0]["line"] == line_marked("throw"));
   CHECK(result["stacks"].front()[0]["lines"][0]["file"] == "/src/Lines.cs");
-  CHECK_THAT(run("cpustacks --group-by line" + input).err, has("biased"));
+}
+
+TEST_CASE("a row that is a method names the line with most of its weight", "[lines]") {
+  const std::string line = "cpustacks lines-net10 --stack-source exceptions" + with_symbols("portable");
+  const Document row = row_with(json_of(line)["items"], "name", "Program.Refuse(");
+  CHECK(row["exclusive"] == 20);
+  CHECK(row["line"] == line_marked("throw"));
+  CHECK(row["linePercent"] == 100);
+  CHECK_THAT(run(line).out, has("Lines.cs:" + std::to_string(line_marked("throw")) + " (100%)"));
+}
+
+TEST_CASE("the innermost frame of a sample by the runtime has no line", "[lines]") {
+  const Document result = json_of("cpustacks lines-net10 --top 0 --stack-source threadtime --group-by line" +
+                                  with_symbols("portable"));
+  size_t callers_with_lines = 0;
+  for (const Document& row : result["items"]) {
+    if (row["line"].is_null()) continue;
+    CHECK(row["exclusiveSamples"] == 0);
+    ++callers_with_lines;
+  }
+  CHECK(callers_with_lines > 0);
 }
 
 TEST_CASE("a PDB is chosen by its signature, and a note says why none was", "[lines]") {

@@ -56,9 +56,10 @@ class CodeMap : Analyzer {
   // "module!Namespace.Type.Method(parameters)", or "?!?".
   const std::string& name(FunctionId id) const { return functions_[id].name.full(); }
 
-  // Null unless the user has asked for source lines.
-  SourceLines* lines() const { return lines_.get(); }
-  void set_lines(std::shared_ptr<SourceLines> lines) { lines_ = std::move(lines); }
+  // After the pass. Null unless the trace has source lines, or they are to be looked for in PDBs.
+  SourceLines* lines() const;
+  // At any time.
+  const std::shared_ptr<SourceLines>& source_lines() const { return lines_; }
 
   const RuntimeTable& runtimes() const { return runtimes_; }
   const RuntimeTraits& runtime(ProcessId process) const { return runtimes_[process]; }

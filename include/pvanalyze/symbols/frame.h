@@ -63,11 +63,19 @@ struct MethodBody {
   ProcessId process{};
 };
 
+// What an address says of where its thread was.
+enum class AddressKind : uint8_t {
+  return_address,  // of the instruction after a call
+  exact,           // of the instruction at which the kernel interrupted the thread
+  stopping_place,  // where the runtime's sampler could stop the thread, which is not where its time went
+};
+
 struct Location {
   uint64_t address = 0;
   FunctionId function{};
   BodyId body{};        // none unless a method event covers the address
   bool is_osr = false;  // its symbol says that it took over a running method, by on-stack replacement
+  AddressKind kind{};
 };
 
 }  // namespace pvanalyze

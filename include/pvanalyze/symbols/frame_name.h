@@ -52,8 +52,8 @@ class FrameName {
 
   Kind kind() const { return kind_; }
 
-  // The name of one line of this method. The line is no part of `full` or `display`.
-  FrameName at(const SourceLine& line) const;
+  // The name of one line of this method, or of all. The line is no part of `full` or `display`.
+  FrameName at(const std::optional<SourceLine>& line) const;
   const std::optional<SourceLine>& line() const { return line_; }
 
   // " Cart.cs:191", or nothing, to follow the name.

@@ -15,6 +15,10 @@ class IlMaps : Analyzer {
  public:
   explicit IlMaps(Dispatcher& events);
 
+  // Maps take time and memory, so those that come before this call are passed over.
+  void start_keeping() { is_keeping_ = true; }
+  bool is_keeping() const { return is_keeping_; }
+
   // After the pass.
 
   bool has_map(const MethodBody& body) const { return map_of(body) != nullptr; }
@@ -46,6 +50,7 @@ class IlMaps : Analyzer {
 
   const Map* map_of(const MethodBody& body) const;
 
+  bool is_keeping_ = false;
   HashMap<Key, Map> maps_;
 };
 

@@ -1,5 +1,5 @@
-// Finds the source line of a location in a stack: from its address to an IL offset by the trace, and from
-// there to a line by the module's PDB. Make it before the pass, and ask after it.
+// Finds the source line of a location in a stack: from its address to an IL offset by the runtime's maps, and
+// from there to a line by what `collect` stored, or else by the module's PDB. The code map owns it.
 #pragma once
 
 #include <cstdint>
@@ -11,6 +11,7 @@
 
 #include "pvanalyze/base/interner.h"
 #include "pvanalyze/symbols/il_maps.h"
+#include "pvanalyze/symbols/method_lines.h"
 #include "pvanalyze/symbols/pdb/symbol_folders.h"
 
 namespace pvanalyze {
@@ -19,12 +20,22 @@ class CodeMap;
 
 class SourceLines {
  public:
-  // Throws InputError if a folder cannot be read.
-  SourceLines(Dispatcher& events, const CodeMap& code, const std::vector<std::string>& folders)
-      : code_(code), folders_(folders), il_maps_(events) {}
+  SourceLines(Dispatcher& events, const CodeMap& code);
+
+  // Before the pass: PDBs are to be looked for there. Throws InputError if a folder cannot be read.
+  void look_in(const std::vector<std::string>& folders);
+
+  // During the pass: false if there will be no lines.
+  bool may_have_any() const { return il_maps_.is_keeping(); }
+
+  // The rest is for after it.
+  bool has_any() const { return folders_ || !stored_.empty(); }
 
   // The reference lasts as long as this object.
   const std::optional<SourceLine>& find(const Location& location);
+  std::optional<SourceLine> line_at(FunctionId function, uint32_t il_offset);
+
+  bool has_met_stopping_places() const { return has_met_stopping_places_; }
 
   // For the locations asked about so far: which modules have no lines and why, and which lines are guesses.
   // This alone may be called when the code map is gone.
@@ -34,22 +45,27 @@ class SourceLines {
   struct Place {
     BodyId body;
     uint64_t address;
+    AddressKind kind;
 
     bool operator==(const Place&) const = default;
     size_t hash() const { return hash_of(body, address); }
   };
 
   std::optional<SourceLine> look_up(const Location& location);
+  const MethodLines& lines_of(FunctionId id);
   const pdb::PortablePdb* pdb_of(ModuleId module);
   void add_obstacle(pdb::Obstacle obstacle, ModuleId module);
 
   const CodeMap& code_;
-  pdb::SymbolFolders folders_;
   IlMaps il_maps_;
+  StoredLines stored_;
+  std::optional<pdb::SymbolFolders> folders_;
+  OrderedMap<FunctionId, MethodLines> methods_;
   HashMap<ModuleId, const pdb::PortablePdb*> pdbs_;
   OrderedMap<Place, std::optional<SourceLine>> lines_;
   std::map<pdb::Obstacle, std::map<ModuleId, std::string>> obstacles_;  // with the modules' names
   std::set<std::string> guessed_lines_;
+  bool has_met_stopping_places_ = false;
 };
 
 }  // namespace pvanalyze

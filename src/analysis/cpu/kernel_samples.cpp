@@ -14,7 +14,12 @@ KernelSamples::KernelSamples(Dispatcher& events, CallSites& sites, const TraceHe
       sites_(sites),
       buckets_(buckets),
       detail_(detail),
-      interval_ms_(header.sampling_interval_ms > 0 ? header.sampling_interval_ms : 1) {
+      interval_ms_(header.sampling_interval_ms > 0 ? header.sampling_interval_ms : 1),
+      stored_waits_(events, delivery_if(SampleDetail::all_stacks),
+                    [this](const Event& event, double begin_ms, double end_ms) {
+                      has_switches_ = has_stored_waits_ = true;
+                      add_wait(event, begin_ms, end_ms);
+                    }) {
   follow_linux(events, 1000 / static_cast<double>(header.clock.ticks_per_second));
   follow_windows(events);
 }
@@ -106,11 +111,22 @@ SampleGroup KernelSamples::group_of(const Origin& origin, bool is_wait, Weight w
   return {origin, SampleState::running, weight, weight.amount};
 }
 
+// Threads that run no managed code, such as the GC's, sleep nearly all the time, and that holds up nothing.
+bool KernelSamples::is_wait_of_runtime_thread(SiteId site, bool is_wait) {
+  if (!is_wait || !has_stored_waits_ || detail_ < SampleDetail::all_stacks) return false;
+  auto [known, is_new] = has_no_frames_.try_emplace(site);
+  if (is_new) known.value() = sites_.locations(site).empty();
+  return known->second;
+}
+
 void KernelSamples::replay(const StretchVisitor& visit) {
-  for (const auto& [key, sum] : sums_.sums())
+  for (const auto& [key, sum] : sums_.sums()) {
+    if (is_wait_of_runtime_thread(key.origin.site, key.is_wait)) continue;
     visit({group_of(key.origin, key.is_wait, sum), key.bucket, {}, {}, {}});
+  }
   for (const auto& [thread, spans] : spans_) {
     for (const Span& span : spans) {
+      if (is_wait_of_runtime_thread(span.site, span.is_wait)) continue;
       const SampleGroup group = group_of({thread, span.site}, span.is_wait, {span.amount, 1});
       visit({group,
              buckets_.of(span.end_ms),

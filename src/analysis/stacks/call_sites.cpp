@@ -4,10 +4,10 @@
 
 namespace pvanalyze {
 
-bool CallSites::is_of_runtime_event(const EventType& type) {
-  if (runtime_events_.size() <= type.index) runtime_events_.resize(type.index + size_t{1});
-  std::optional<bool>& known = runtime_events_[type.index];
-  if (!known) known = is_runtime_event(type);
+StackCause CallSites::cause_of(const EventType& type) {
+  if (causes_.size() <= type.index) causes_.resize(type.index + size_t{1});
+  std::optional<StackCause>& known = causes_[type.index];
+  if (!known) known = reader_.telling_cause_of(type);
   return *known;
 }
 
@@ -17,9 +17,7 @@ bool CallSites::passes_selections(const Event& event) const {
 }
 
 Origin CallSites::origin_of(const Event& event) {
-  // Only a native stack depends on what kind of event it is of.
-  const Circumstances now{event.process, code_.epoch(),
-                          reader_.has_event_writers() && is_of_runtime_event(*event.type),
+  const Circumstances now{event.process, code_.epoch(), cause_of(*event.type),
                           selections_.empty() || passes_selections(event)};
   if (now != now_) [[unlikely]] {
     now_ = now;
@@ -59,8 +57,7 @@ const std::vector<Location>& CallSites::locations(SiteId site) {
   }
   const auto& [stack, number, first_time_ms] = sites_[index_of(site)];
   const Circumstances& circumstances = circumstances_[number];
-  return reader_.read(
-      {circumstances.process, stacks_.addresses(stack), first_time_ms, circumstances.is_of_runtime_event});
+  return reader_.read({circumstances.process, stacks_.addresses(stack), first_time_ms, circumstances.cause});
 }
 
 const std::vector<FunctionId>& CallSites::methods(SiteId site) {

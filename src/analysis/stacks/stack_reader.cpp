@@ -5,7 +5,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "pvanalyze/schema/clr/thread_events.h"
+#include "pvanalyze/schema/collector/wait_events.h"
+#include "pvanalyze/schema/kernel/thread_events.h"
 #include "pvanalyze/symbols/frame_roles.h"
+#include "pvanalyze/symbols/source_lines.h"
 
 namespace pvanalyze {
 namespace {
@@ -16,15 +20,30 @@ bool is_of_base_library(std::string_view assembly) {
 
 }  // namespace
 
-bool is_runtime_event(const EventType& type) {
-  return type.provider == clr::name_of(clr::Provider::runtime);
+StackCause stack_cause_of(const EventType& type) {
+  if (type.provider == clr::name_of(clr::Provider::runtime)) return StackCause::runtime_event;
+  if (clr::is_machine_cpu_sample(type) || kernel::Sample::matches(type) || type.name == "KernelSample")
+    return StackCause::kernel_sample;
+  if (collector::ThreadWaited::matches(type)) return StackCause::stored_wait;
+  return clr::ThreadSample::matches(type) ? StackCause::runtime_sample : StackCause::program_event;
+}
+
+StackCause StackReader::telling_cause_of(const EventType& type) const {
+  const StackCause cause = stack_cause_of(type);
+  const bool tells =
+      cause == StackCause::runtime_event ? has_event_writers() : code_.source_lines()->may_have_any();
+  return tells ? cause : StackCause::program_event;
 }
 
 const std::vector<Location>& StackReader::read(const RecordedStack& stack) {
   code_.resolve(stack.process, stack.addresses, stack.time_ms, locations_);
   const bool has_lost_root = is_cut();
+  if (stack.cause == StackCause::kernel_sample && !locations_.empty())
+    locations_.front().kind = AddressKind::exact;
+  if (stack.cause == StackCause::runtime_sample) mark_stopping_place();
+  if (stack.cause == StackCause::stored_wait) fold_native_wait();
   if (has_event_writers()) {
-    if (stack.is_of_runtime_event) fold_event_writer();
+    if (stack.cause == StackCause::runtime_event) fold_event_writer();
     fold_replaced_frames();
   }
   if (has_lost_root) locations_.push_back({0, FunctionId::truncated});
@@ -41,6 +60,24 @@ bool StackReader::is_cut() const {
   };
   return static_cast<size_t>(std::count_if(locations_.begin(), locations_.end(), counts)) ==
          traits.stack_limit;
+}
+
+// A thread that stops at a poll has the runtime's frames above its own.
+void StackReader::mark_stopping_place() {
+  for (Location& location : locations_) {
+    location.kind = AddressKind::stopping_place;
+    const FrameRoles roles = roles_of(code_.function(location.function).name);
+    if (!roles.is_poll && !roles.is_anonymous) return;
+  }
+}
+
+// Every wait ends in the same few functions of the C library, and it is the method that tells them apart. The
+// runtime's own threads are left with no frame.
+void StackReader::fold_native_wait() {
+  const auto method = std::find_if(locations_.begin(), locations_.end(), [this](const Location& location) {
+    return code_.function(location.function).name.kind() == FrameName::Kind::method;
+  });
+  locations_.erase(locations_.begin(), method);
 }
 
 // What remains is managed code, as in the stacks that the runtime records itself. A stack with no frame of

@@ -64,12 +64,21 @@ struct WorkerChanges {
   double first_ms = forever_ms;
   double last_ms = 0;
   std::optional<ThreadId> last_thread;
+  size_t first_of_thread = 0;  // in `changes`
 
-  // Stretches come thread by thread, and each begins where the last of its thread has ended.
+  // Stretches come thread by thread, in the order of their ends. A sample stands for the time since the last
+  // one.
+  void add_sample(ThreadId thread, WorkerState state, double begin_ms, double end_ms) {
+    add(thread, state, last_thread == thread ? changes.back().time_ms : begin_ms, end_ms);
+  }
+
+  // A measured wait keeps its length. It pushes back the brief runs that lie within it, and the state before
+  // it lasts until it begins.
   void add(ThreadId thread, WorkerState state, double begin_ms, double end_ms) {
     WorkerState before = WorkerState::absent;
-    if (std::exchange(last_thread, thread) == thread) {
-      begin_ms = changes.back().time_ms;
+    if (std::exchange(last_thread, thread) != thread) first_of_thread = changes.size();
+    while (changes.size() > first_of_thread &&
+           (changes.back().after == WorkerState::absent || changes.back().time_ms > begin_ms)) {
       before = changes.back().before;
       changes.pop_back();
     }
@@ -139,7 +148,10 @@ OrderedMap<ProcessId, PoolWorkers> find_pool_workers(CpuSamples& samples, CallSi
     const double begin_ms = stretch.ends_ms.front() - stretch.lengths_ms.front();
     process->first_ms = std::min(process->first_ms, begin_ms);
     process->last_ms = std::max(process->last_ms, stretch.ends_ms.back());
-    if (is_worker) process->add(thread->thread, state_of(stretch.samples), begin_ms, stretch.ends_ms.back());
+    if (!is_worker) return;
+    const bool is_measured = samples.has_stored_waits() && !stretch.samples.is_running();
+    const auto add = is_measured ? &WorkerChanges::add : &WorkerChanges::add_sample;
+    (process->*add)(thread->thread, state_of(stretch.samples), begin_ms, stretch.ends_ms.back());
   });
   for (auto& [id, seen] : by_process) {
     PoolWorkers& pool = pools[id];

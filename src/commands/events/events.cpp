@@ -40,14 +40,19 @@ class StackNames {
   StackNames(Session& session, const SymbolOptions& symbols)
       : sites_(events_),
         list_(sites_, Unit::count, RuntimeFrames::exception_dispatch, {.grouping = Grouping::line}) {
-    symbols.join(session, events_, sites_);
+    symbols.join(session, sites_);
     session.trace().read_unfiltered(events_);
+  }
+
+  std::vector<std::string> keys() const {
+    if (list_.has_lines()) return {"stack", "lines"};
+    return {"stack"};
   }
 
   EventRows::Frames frames_of(const Event& event, const StackTable& stacks) {
     if (event.stack == StackId::none) return {};
     return list_.frames_of(
-        {event.process, stacks.addresses(event.stack), event.time_ms, is_runtime_event(*event.type)});
+        {event.process, stacks.addresses(event.stack), event.time_ms, stack_cause_of(*event.type)});
   }
 
  private:
@@ -137,17 +142,13 @@ class EventsCommand final : public Command {
     return tally.by_name();
   }
 
-  std::vector<std::string> stack_keys() const {
-    if (symbols_.is_given()) return {"stack", "lines"};
-    return stacks_ ? std::vector<std::string>{"stack"} : std::vector<std::string>();
-  }
-
   size_t stream(Session& session) {
     stacks_ = stacks_ || symbols_.is_given();
     Trace& trace = session.trace();
     const std::unique_ptr<StackNames> stack_names =
         stacks_ ? std::make_unique<StackNames>(session, symbols_) : nullptr;
-    const std::unique_ptr<EventRows> rows = EventRows::make(session, limit_, stack_keys());
+    const std::unique_ptr<EventRows> rows =
+        EventRows::make(session, limit_, stack_names ? stack_names->keys() : std::vector<std::string>());
 
     Dispatcher events(session.window());
     LazyTypeNames type_names(trace, events);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -55,6 +56,18 @@ Columns<TopRow> top_columns(const Stacks& stacks, const std::string& noun,
   return columns;
 }
 
+bool has_top_lines(const std::vector<TopRow>& rows) {
+  return std::any_of(rows.begin(), rows.end(), [](const TopRow& row) { return row.top_line.has_value(); });
+}
+
+void add_line_keys(Columns<TopRow>& columns) {
+  for (const char* const key : {"file", "line"}) {
+    columns.add({key, "", cell::plain, [key](const TopRow& row) -> Json {
+                   return line_keys(row.top_line ? row.name.at(row.top_line) : row.name)[key];
+                 }});
+  }
+}
+
 ResultDocument top_document(const Stacks& stacks, const std::vector<TopRow>& rows,
                             std::string_view grouping) {
   ResultDocument result;
@@ -62,10 +75,11 @@ ResultDocument top_document(const Stacks& stacks, const std::vector<TopRow>& row
   if (stacks.is_time()) result.add("totalCpuTimeMs", amount_json(stacks, stacks.profile.total()));
   result.add("groupedBy", grouping);
   Columns<TopRow> columns = top_columns(stacks, "");
-  if (grouping == "line") {
-    for (const char* const key : {"file", "line"})
-      columns.add(
-          {key, "", cell::plain, [key](const TopRow& row) -> Json { return line_keys(row.name)[key]; }});
+  if (grouping == "line" || has_top_lines(rows)) add_line_keys(columns);
+  if (has_top_lines(rows)) {
+    columns.add({"linePercent", "", cell::percent, [](const TopRow& row) {
+                   return row.top_line ? std::optional(row.top_line_percent) : std::nullopt;
+                 }});
   }
   result.add_table("items", columns, rows);
   result.add("traceDurationMs", rounded(stacks.trace_duration_ms, 2));
@@ -83,8 +97,28 @@ void print_top(TextWriter text, const Stacks& stacks, const std::vector<TopRow>&
   text.blank();
   text.line("Top {} {}s by {} {}:", rows.size(), noun,
             ranking == Ranking::inclusive ? "Inclusive" : "Exclusive", stacks.source.measure);
-  top_columns(stacks, noun, ranking).print(text, rows, {.rule_above = true});
+  Columns<TopRow> columns = top_columns(stacks, noun, ranking);
+  if (has_top_lines(rows)) {
+    columns.add({"", "Top line", cell::text, [](const TopRow& row) {
+                   return row.top_line
+                              ? fmt::format("{} ({:.0f}%)", row.top_line->text(), row.top_line_percent)
+                              : "";
+                 }});
+  }
+  columns.print(text, rows, {.rule_above = true});
   print_cpu_footer(text, stacks);
+}
+
+void explain_missing_lines(Messages& messages, const Stacks& stacks) {
+  if (!stacks.has_lines) {
+    messages.hint(
+        "the trace stores no lines, so these rows are methods; give --symbols DIR, the folder with the "
+        "program's PDBs");
+  } else if (stacks.has_stopping_places) {
+    messages.note(
+        "the runtime's sampler stops a thread only at certain places, so a method's own time has no line; "
+        "its calls have");
+  }
 }
 
 std::vector<Format> cpustacks_formats() {
@@ -110,7 +144,7 @@ class CpuStacksCommand final : public Command {
             .examples = {"cpustacks trace.nettrace --top 10",
                          "cpustacks trace.nettrace --group-by namespace --inclusive",
                          "cpustacks trace.nettrace --stack-source alloc --type String",
-                         "cpustacks trace.nettrace --stack-source alloc --group-by line --symbols .",
+                         "cpustacks trace.nettrace --stack-source alloc --group-by line",
                          "cpustacks trace.nettrace --format html --output flame.html"},
             .topic = &topics::cpu,
             .formats = cpustacks_formats(),
@@ -128,13 +162,11 @@ class CpuStacksCommand final : public Command {
   void check() const override { query_.check(); }
 
   Outcome run(Session& session) override {
-    if (grouping_ == Grouping::line && !query_.has_symbols())
-      session.messages().hint(
-          "lines need --symbols DIR, the folder with the program's PDBs; these rows are methods");
     for (const StackExport& row : stack_exports()) {
       if (row.format == session.format()) return row.run(session, query_, grouping_);
     }
-    const Stacks stacks = query_.run(session, grouping_);
+    const Stacks stacks = query_.run(session, grouping_ == Grouping::method ? Grouping::line : grouping_);
+    if (grouping_ == Grouping::line) explain_missing_lines(session.messages(), stacks);
     list(session, stacks);
     return query_.outcome(session, stacks);
   }
@@ -142,8 +174,10 @@ class CpuStacksCommand final : public Command {
  private:
   void list(Session& session, const Stacks& stacks) const {
     const Ranking ranking = inclusive_ ? Ranking::inclusive : Ranking::exclusive;
-    std::vector<TopRow> rows = stacks.thread_frames.empty() ? top_list(stacks.profile, ranking)
-                                                            : top_list_by_root(stacks.profile, ranking);
+    const Lines lines = grouping_ == Grouping::line ? Lines::apart : Lines::joined;
+    std::vector<TopRow> rows = stacks.thread_frames.empty()
+                                   ? top_list(stacks.profile, ranking, lines)
+                                   : top_list_by_root(stacks.profile, ranking, lines);
     const bool hides_plumbing = session.format() == Format::text && !session.settings().wide;
     const std::optional<size_t> first_dropped = hides_plumbing ? drop_plumbing(rows, ranking) : std::nullopt;
     if (first_dropped && (top_ == 0 || *first_dropped < top_)) {

@@ -55,8 +55,8 @@ std::unique_ptr<SiteList> StackOptions::site_list(CallSites& sites, Unit unit,
 
 void StackOptions::join(Session& session, Dispatcher& events, CallSites& sites, bool weighs_samples) {
   activity_.apply(session, events, sites, weighs_samples);
-  symbols_.join(session, events, sites);
-  if (has_symbols()) profile_.grouping = Grouping::line;
+  symbols_.join(session, sites);
+  profile_.grouping = Grouping::line;
   session.remark_at_end([profile = profile_](Messages& messages) { hint_on_patterns(profile, messages); });
   if (!profile_.benchmark) return;
   const auto iterations = std::make_shared<BenchmarkIterations>(events);

@@ -7,24 +7,9 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/report/cpu_basis.h"
+#include "pvanalyze/symbols/source_lines.h"
 
 namespace pvanalyze {
-namespace {
-
-void note_on_lines(Session& session, const Stacks& stacks, Grouping grouping) {
-  if (grouping != Grouping::line) {
-    session.messages().hint("this view shows no source lines; `cpustacks --group-by line` ranks them");
-  } else if (stacks.source.name == "cpu" || stacks.source.name == "threadtime") {
-    session.messages().note(
-        session.trace().header().traits.sampling == Sampling::kernel
-            ? "the lines of CPU samples are biased: a sample lands a little after its cause, and inlined "
-              "code counts for the line that calls it"
-            : "the lines of CPU samples are biased: the runtime stops a thread only at certain places, such "
-              "as calls and the ends of loops, so trust the method more than its innermost line");
-  }
-}
-
-}  // namespace
 
 void StackQuery::declare(Options& options) {
   Choices<const StackSource*> sources;
@@ -67,7 +52,9 @@ Stacks StackQuery::run(Session& session, Dispatcher& events, Grouping grouping, 
   StackOptions shared = shared_;
   shared.join(session, events, analyzer->sites(), weighs_samples());
   Stacks stacks = analyzer->finish(session.trace().read(events).duration_ms);
-  if (has_symbols()) note_on_lines(session, stacks, grouping);
+  const SourceLines& lines = *analyzer->sites().code().source_lines();
+  stacks.has_lines = lines.has_any();
+  stacks.has_stopping_places = lines.has_met_stopping_places();
   session.conclude();  // before the result is written, since exports and pages carry the notes
   return stacks;
 }

@@ -8,13 +8,12 @@ namespace pvanalyze {
 
 void SymbolOptions::declare(Options& options) {
   options.texts("--symbols", "DIR", folders_,
-                "Show source lines, from the PDBs or assemblies in this folder");
+                "Take source lines that the trace lacks from the PDBs or assemblies in this folder");
 }
 
-void SymbolOptions::join(Session& session, Dispatcher& events, CallSites& sites) const {
-  if (!is_given()) return;
-  const auto lines = std::make_shared<SourceLines>(events, sites.code(), folders_);
-  sites.code().set_lines(lines);
+void SymbolOptions::join(Session& session, CallSites& sites) const {
+  const std::shared_ptr<SourceLines> lines = sites.code().source_lines();
+  if (is_given()) lines->look_in(folders_);
   session.remark_at_end([lines](Messages& messages) {
     for (const std::string& note : lines->notes()) messages.note(note);
   });

@@ -48,6 +48,27 @@ std::unique_ptr<Storage> map_symbol_file(const std::string& path) {
 
 }  // namespace
 
+std::string_view explanation_of(Obstacle obstacle) {
+  switch (obstacle) {
+    case Obstacle::other_build:
+      return "the PDB of that name does not match, since it is from another build; use the one that was "
+             "built with the traced program";
+    case Obstacle::windows_pdb:
+      return "the PDB is a Windows PDB, which pvanalyze does not read; build with "
+             "<DebugType>portable</DebugType>";
+    case Obstacle::damaged: return "the PDB is damaged, or is no portable PDB";
+    case Obstacle::unreadable: return "the PDB's file cannot be read";
+    case Obstacle::precompiled:
+      return "it ran precompiled (ReadyToRun); record with DOTNET_ReadyToRun=0 in the program's environment";
+    case Obstacle::no_il_map:
+      return "the trace has no usable map from its machine code to IL; the rundown at the end of a recording "
+             "writes those";
+    case Obstacle::not_found: return "no PDB in the --symbols folders matches (subfolders are not searched)";
+    case Obstacle::no_identity: return "the trace names no PDB, as for a module that was built without one";
+  }
+  return {};
+}
+
 SymbolFolders::SymbolFolders(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
     for (const std::string& file : symbol_files_at(path))

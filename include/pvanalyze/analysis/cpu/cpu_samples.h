@@ -43,6 +43,7 @@ class CpuSamples : Analyzer {
   std::optional<CpuBasis> basis();
   // The kernel's samples alone tell nothing of waits.
   bool measures_waiting();
+  bool has_stored_waits() const { return kernel_.has_stored_waits(); }
   // Whether the CPU time is an estimate from a machine with too few cores, and so an upper one.
   bool is_overloaded();
 

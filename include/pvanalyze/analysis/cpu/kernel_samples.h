@@ -7,6 +7,7 @@
 
 #include "pvanalyze/analysis/cpu/sample_group.h"
 #include "pvanalyze/analysis/cpu/site_sums.h"
+#include "pvanalyze/analysis/cpu/stored_waits.h"
 #include "pvanalyze/trace/event_source.h"
 
 namespace pvanalyze {
@@ -32,6 +33,10 @@ class KernelSamples : Analyzer {
   bool has_switches() const { return has_switches_; }
   bool has_sampled(ProcessId process) const { return sampled_.contains(process); }
 
+  // Context switches tell of a wait only when it is over. The waits that `collect` stores show every thread
+  // that sleeps.
+  bool has_stored_waits() const { return has_stored_waits_; }
+
   // Covers the window. With times it goes thread by thread, each in time order; else spans are empty.
   void replay(const StretchVisitor& visit);
 
@@ -51,6 +56,7 @@ class KernelSamples : Analyzer {
   void add(const Event& event, double end_ms, double amount, bool is_wait);
   void add_to_sums(ThreadKey thread, const Span& span);
   void drop_times();
+  bool is_wait_of_runtime_thread(SiteId site, bool is_wait);
   Delivery delivery_if(SampleDetail stacks) const;
   SampleGroup group_of(const Origin& origin, bool is_wait, Weight weight) const;
 
@@ -61,6 +67,9 @@ class KernelSamples : Analyzer {
   double interval_ms_;
   bool has_samples_ = false;
   bool has_switches_ = false;
+  bool has_stored_waits_ = false;
+  StoredWaits stored_waits_;
+  HashMap<SiteId, bool> has_no_frames_;
   HashMap<ProcessId, bool> sampled_;
   HashMap<ThreadId, std::optional<double>> left_core_ms_;  // none for a thread that is on its core
   SiteSums sums_;                                          // without times

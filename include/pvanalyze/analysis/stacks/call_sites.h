@@ -67,11 +67,11 @@ class CallSites : Analyzer {
   struct Circumstances {
     ProcessId process;
     uint32_t epoch;
-    bool is_of_runtime_event;
+    StackCause cause;
     bool is_selected;
 
     bool operator==(const Circumstances&) const = default;
-    size_t hash() const { return hash_of(process, epoch, is_of_runtime_event, is_selected); }
+    size_t hash() const { return hash_of(process, epoch, cause, is_selected); }
   };
 
   struct Site {
@@ -88,7 +88,7 @@ class CallSites : Analyzer {
     uint32_t circumstances = none_yet;
   };
 
-  bool is_of_runtime_event(const EventType& type);
+  StackCause cause_of(const EventType& type);
   bool passes_selections(const Event& event) const;
   SiteId other_site(LatestSite latest, const Event& event);
 
@@ -105,7 +105,7 @@ class CallSites : Analyzer {
   // By stack: where it came from last, which is nearly always where it comes from next.
   std::vector<LatestSite> latest_;
   HashMap<uint64_t, SiteId> earlier_;  // its other sites in this epoch, by stack and circumstances
-  std::vector<std::optional<bool>> runtime_events_;  // by event type
+  std::vector<std::optional<StackCause>> causes_;  // by event type
   std::vector<Location> locations_;
   std::vector<FunctionId> methods_;
 };

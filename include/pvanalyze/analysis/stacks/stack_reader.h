@@ -10,29 +10,40 @@
 
 namespace pvanalyze {
 
+// What caused a stack to be taken, as far as that bears on its frames.
+enum class StackCause : uint8_t {
+  program_event,
+  runtime_event,  // written on the program's behalf, as for an allocation or a throw
+  kernel_sample,
+  runtime_sample,
+  stored_wait,  // read from outside the process
+};
+
 struct RecordedStack {
   ProcessId process{};
   std::span<const uint64_t> addresses;
   double time_ms = 0;
-  // The runtime wrote its event on the program's behalf, as for an allocation or a throw. The stack of a
-  // sample, or of an event of the program's own, is about all its frames.
-  bool is_of_runtime_event = false;
+  StackCause cause{};
 };
 
-bool is_runtime_event(const EventType& type);
+StackCause stack_cause_of(const EventType& type);
 
 class StackReader {
  public:
   StackReader(Dispatcher& events, CodeMap& code) : events_(events), code_(code) {}
 
-  bool has_event_writers() const { return events_.traits().stack_top == StackTop::native_writer; }
+  // During the pass. Causes that make no difference in this trace count as `program_event`.
+  StackCause telling_cause_of(const EventType& type) const;
 
   // Innermost first, and good until the next call. A stack that the collector cut ends in
   // FunctionId::truncated.
   const std::vector<Location>& read(const RecordedStack& stack);
 
  private:
+  bool has_event_writers() const { return events_.traits().stack_top == StackTop::native_writer; }
   bool is_cut() const;
+  void mark_stopping_place();
+  void fold_native_wait();
   void fold_event_writer();
   void fold_replaced_frames();
   bool can_cause_events(FunctionId function);

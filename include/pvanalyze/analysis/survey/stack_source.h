@@ -48,6 +48,8 @@ struct Stacks {
   std::vector<Track> tracks;                 // if they were asked for
   double unfiltered_amount = 0;       // of the window, with the stacks that the request's filters leave out
   std::optional<CpuBasis> cpu_basis;  // if they are weighed by samples
+  bool has_lines = false;             // the trace stores source lines, or PDBs were given
+  bool has_stopping_places = false;   // innermost frames were left without a line: see AddressKind
 
   bool is_time() const { return profile.unit() == Unit::milliseconds; }
   bool leaves_out_waiting() const { return source.name == "cpu"; }

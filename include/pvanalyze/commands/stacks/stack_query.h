@@ -12,7 +12,6 @@ class StackQuery {
  public:
   void declare(Options& options);
   void check() const;
-  bool has_symbols() const { return shared_.has_symbols(); }
 
   Stacks run(Session& session, Grouping grouping = Grouping::method, bool with_tracks = false) const;
 

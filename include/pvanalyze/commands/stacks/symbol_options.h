@@ -15,7 +15,7 @@ class SymbolOptions {
   bool is_given() const { return !folders_.empty(); }
 
   // Before the pass. A note will say which modules had no lines.
-  void join(Session& session, Dispatcher& events, CallSites& sites) const;
+  void join(Session& session, CallSites& sites) const;
 
  private:
   std::vector<std::string> folders_;

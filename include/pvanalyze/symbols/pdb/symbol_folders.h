@@ -27,6 +27,9 @@ enum class Obstacle : uint8_t {
   no_identity,
 };
 
+// With what to do about it.
+std::string_view explanation_of(Obstacle obstacle);
+
 class SymbolFolders {
  public:
   // Each is a folder, whose subfolders are not searched, or a single file. Throws InputError.

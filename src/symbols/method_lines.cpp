@@ -1,0 +1,88 @@
+#include "pvanalyze/symbols/method_lines.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <charconv>
+
+#include "pvanalyze/base/text.h"
+
+namespace pvanalyze {
+namespace {
+
+std::string signature_text(const pdb::Signature& signature) {
+  return fmt::format("{:02x}", fmt::join(signature, ""));
+}
+
+std::optional<uint32_t> stored_number(std::string_view digits) {
+  uint32_t number = 0;
+  const bool is_read =
+      std::from_chars(digits.data(), digits.data() + digits.size(), number).ec == std::errc();
+  return is_read ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<MethodLines> MethodLines::read(const pdb::PortablePdb& symbols, uint32_t token) {
+  MethodLines lines;
+  std::map<uint32_t, size_t> files;  // by document
+  for (const pdb::SequencePoint& point : symbols.sequence_points(token)) {
+    const auto [file, is_new] = files.try_emplace(point.document, files.size());
+    if (is_new) {
+      std::optional<std::string> path = symbols.document_path(point.document);
+      if (!path) return std::nullopt;
+      lines.files_.push_back(std::move(*path));
+    }
+    lines.points_[point.il_offset] = {file->second, point.line};
+  }
+  return lines;
+}
+
+std::optional<MethodLines::Statement> MethodLines::at(uint32_t il_offset) const {
+  const auto latest = std::make_reverse_iterator(points_.upper_bound(il_offset));
+  for (auto point = latest; point != points_.rend(); ++point) {
+    const auto& [file, line] = point->second;
+    if (line != 0) return Statement{{files_[file], line}, point != latest};
+  }
+  return std::nullopt;
+}
+
+std::vector<collector::MethodLines> MethodLines::as_events(const pdb::Signature& signature,
+                                                           uint32_t token) const {
+  constexpr size_t longest_list = 16'000;  // Other readers take no payload of over 64 KB.
+  std::vector<collector::MethodLines> events;
+  for (const auto& [il_offset, point] : points_) {
+    const std::string& file = files_[point.file];
+    if (events.empty() || events.back().file != file || events.back().lines.size() > longest_list)
+      events.push_back({{}, signature_text(signature), token, file});
+    std::string& list = events.back().lines;
+    list += fmt::format("{}{}:{}", list.empty() ? "" : " ", il_offset, point.line);
+  }
+  return events;
+}
+
+void MethodLines::add(const collector::MethodLines& event) {
+  files_.push_back(event.file);
+  for (const std::string_view pair : split(event.lines, ' ')) {
+    const size_t colon = pair.find(':');
+    if (colon == std::string_view::npos) continue;
+    const std::optional<uint32_t> il_offset = stored_number(pair);
+    const std::optional<uint32_t> line = stored_number(pair.substr(colon + 1));
+    if (il_offset && line) points_[*il_offset] = {files_.size() - 1, *line};
+  }
+}
+
+StoredLines::StoredLines(Dispatcher& events) {
+  events.on<collector::MethodLines>(
+      [this](const Event& /*event*/, const collector::MethodLines& stored) {
+        methods_[{stored.pdb_signature, stored.token}].add(stored);
+      },
+      whole_trace);
+}
+
+const MethodLines* StoredLines::find(const pdb::Signature& signature, uint32_t token) const {
+  const auto found = methods_.find({signature_text(signature), token});
+  return found == methods_.end() ? nullptr : &found->second;
+}
+
+}  // namespace pvanalyze
