@@ -7,6 +7,7 @@
 #include "pvanalyze/base/limits.h"
 #include "pvanalyze/sources/nettrace/block_content.h"
 #include "pvanalyze/sources/nettrace/metadata.h"
+#include "pvanalyze/trace/event_feed.h"
 
 namespace pvanalyze::record {
 namespace {
@@ -87,7 +88,7 @@ void BlockEvents::define(Bytes definition) {
     std::optional<EventType> type = nettrace::read_v4_definition(reader);
     if (!type) return;
     type->pointer_size = header_.pointer_size;
-    types_[id] = &events_.define(std::move(*type));
+    types_[id] = &EventFeed(events_).define(std::move(*type));
   } catch (const InputError&) {
     return;
   }
@@ -98,12 +99,12 @@ void BlockEvents::dispatch(const nettrace::RecordHeader& record, Bytes payload) 
   if (record.is_sorted()) complete_until_ = std::max(complete_until_, record.ticks);
   const auto type = types_.find(record.metadata_id);
   if (type == types_.end()) return;
-  events_.dispatch({.type = type->second,
-                    .ticks = record.ticks,
-                    .time_ms = header_.clock.to_ms(record.ticks),
-                    .process = header_.process.value_or(no_process),
-                    .thread = static_cast<ThreadId>(record.thread),
-                    .payload = payload});
+  EventFeed(events_).dispatch({.type = type->second,
+                               .ticks = record.ticks,
+                               .time_ms = header_.clock.to_ms(record.ticks),
+                               .process = header_.process.value_or(no_process),
+                               .thread = static_cast<ThreadId>(record.thread),
+                               .payload = payload});
 }
 
 }  // namespace pvanalyze::record
