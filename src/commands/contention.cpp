@@ -117,16 +117,14 @@ class ContentionCommand final : public Command {
     CallSites sites(events);
     stack_options_.join(session, events, sites);
     Contention contention(events, sites);
-    contention.finish(session.trace().read(events).duration_ms);
+    CpuSamples samples(events, sites, session.trace().header(), {}, SampleDetail::times_if_few);
+    const double duration_ms = session.trace().read(events).duration_ms;
+    contention.finish(duration_ms, last_stays(samples, sites));
 
     const auto list = stack_options_.site_list(sites, Unit::milliseconds, RuntimeFrames::lock_taking);
     ContentionReport report{contention.totals(), contention.by_method(), contention.by_lock(top_),
                             list.get()};
     keep_top(report.methods, top_);
-    if (contention.unfinished_waits() > 0) {
-      session.messages().note(fmt::format("the trace has no end for {}; each counts until the trace ends",
-                                          counted(contention.unfinished_waits(), "wait")));
-    }
     if (session.format() != Format::text) {
       session.print(contention_document(report));
     } else if (report.totals.count > 0) {

@@ -38,6 +38,27 @@ constexpr std::string_view system_areas =
     "linq management memory net numerics objectmodel private reflection resources runtime security "
     "servicemodel serviceprocess text threading transactions valuetuple web windows xaml xml";
 
+constexpr std::string_view package_names =
+    "akka amazon autofac automapper avalonia awssdk azure benchmarkdotnet bouncycastle castle "
+    "communitytoolkit "
+    "confluent dapper datadog dnsclient elastic elasticsearch fluentvalidation google graphql grpc hangfire "
+    "hotchocolate "
+    "humanizer linq2db log4net mailkit marten masstransit mediatr messagepack microsoft.applicationinsights "
+    "microsoft.azure microsoft.codeanalysis microsoft.data microsoft.identity microsoft.identitymodel "
+    "microsoft.io "
+    "microsoft.openapi microsoft.testplatform mimekit mongodb moq mysql mysqlconnector nats newrelic "
+    "newtonsoft nhibernate nlog nodatime "
+    "npgsql nservicebus nunit opentelemetry oracle orleans pipelines.sockets polly pomelo prometheus "
+    "protobuf-net "
+    "quartz rabbitmq refit restsharp sentry serilog sixlabors skiasharp sqlitepclraw stackexchange "
+    "swashbuckle "
+    "system.interactive system.reactive xunit yamldotnet yarp";
+
+// How the path of a PDB begins in a build that is made for publishing: mapped to a neutral root, or on a
+// runner of GitHub or Azure.
+constexpr std::string_view publishing_roots =
+    "/_/ /_1/ /__w/ /home/runner/work/ /home/vsts/work/ /users/runner/work/ d:/a/ c:/projects/";
+
 template <class Test>
 bool any_entry(std::string_view list, Test test) {
   const std::vector<std::string_view> entries = split(list, ' ');
@@ -58,9 +79,25 @@ bool has_framework_name(std::string_view original) {
   return name == "system" || is_in_family(name, framework_names);
 }
 
-bool lies_with_the_platform(std::string_view original, bool is_native) {
+std::string plain_path(std::string_view original) {
   std::string path = fold_case(original);
   std::replace(path.begin(), path.end(), '\\', '/');
+  return path;
+}
+
+// The first folder of the path under which it was built, such as "/src" or "c:/dev". Empty if it was built
+// for publishing, or its PDB is embedded and so has no path.
+std::string private_build_root(const Module& module) {
+  const std::string path = module.pdb ? plain_path(module.pdb->build_path) : "";
+  const size_t first_slash = path.find('/');
+  if (first_slash == std::string::npos ||
+      any_entry(publishing_roots, [&path](std::string_view root) { return path.starts_with(root); }))
+    return "";
+  return path.substr(0, path.find('/', first_slash + 1));
+}
+
+bool lies_with_the_platform(std::string_view original, bool is_native) {
+  const std::string path = plain_path(original);
   const auto holds = [&path](std::string_view folder) { return path.find(folder) != std::string::npos; };
   // ASP.NET on .NET Framework runs the application from copies within the framework's folder.
   if (holds("/temporary asp.net files/")) return false;
@@ -78,6 +115,27 @@ bool is_platform_module(const Module& module, bool is_native) {
 
 bool holds_only_platform_code(const Module& module) {
   return is_platform_module(module, false);
+}
+
+bool is_package(const Module& module, const Module* entry) {
+  const bool has_known_name = is_in_family(fold_case(module.name), package_names);
+  if (entry == nullptr) return has_known_name;
+  if (split(module.name, '.').front() == split(entry->name, '.').front()) return false;
+  const std::string own_root = private_build_root(*entry);
+  if (own_root.empty()) return has_known_name;
+  const std::string root = private_build_root(module);
+  return root != own_root && (has_known_name || (module.pdb && root.empty()));
+}
+
+std::string entry_assembly_of(std::string_view command_line) {
+  const bool is_quoted = command_line.starts_with('"');
+  if (is_quoted) command_line.remove_prefix(1);
+  const std::string_view program =
+      program_name_of(command_line.substr(0, command_line.find(is_quoted ? '"' : ' ', 1)));
+  const size_t extension = command_line.find(".dll");
+  if (program != "dotnet" || extension == std::string_view::npos) return std::string(program);
+  const std::string_view before = command_line.substr(0, extension);
+  return std::string(before.substr(before.find_last_of("/\\\" ") + 1));
 }
 
 bool is_application(const Module& module, const FrameName& name) {

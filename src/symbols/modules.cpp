@@ -4,6 +4,8 @@
 
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/schema/clr/code_events.h"
+#include "pvanalyze/schema/clr/process_events.h"
+#include "pvanalyze/symbols/application.h"
 
 namespace pvanalyze {
 namespace {
@@ -32,11 +34,23 @@ ModuleTable::ModuleTable(Dispatcher& events) {
         if (name.empty()) return;
         add_assembly(name);
         const ModuleId id = add({name, path, pdb_identity_of(module)});
+        by_name_[name] = id;
         by_runtime_id_[{event.process, module.id, forever_ms}] = id;
         const bool is_unload = clr::runtime(153).matches(*event.type);
         if (is_unload) by_runtime_id_[{event.process, module.id, event.time_ms}] = id;
       },
       whole_trace);
+  events.on<clr::ProcessInfo>(
+      [this](const Event& /*event*/, const clr::ProcessInfo& info) {
+        entry_name_ = entry_assembly_of(info.command_line.str());
+      },
+      whole_trace);
+}
+
+bool ModuleTable::is_package(ModuleId id) const {
+  const auto entry = by_name_.find(entry_name_);
+  return !modules_[id].name.empty() &&
+         pvanalyze::is_package(modules_[id], entry == by_name_.end() ? nullptr : &modules_[entry->second]);
 }
 
 ModuleId ModuleTable::find(ProcessId process, uint64_t runtime_id, double time_ms) const {

@@ -24,6 +24,9 @@ class ModuleTable : Analyzer {
   bool is_assembly(ModuleId id) const { return assemblies_.contains(modules_[id].name); }
   void add_assembly(const std::string& name) { assemblies_.insert(name); }
 
+  // After the pass: whether it is somebody else's library, as application.h tells that.
+  bool is_package(ModuleId id) const;
+
   // The runtime's id is free again once its module is unloaded, so the time at which it was used matters.
   // A module that the trace does not describe is called "ManagedModule".
   ModuleId find(ProcessId process, uint64_t runtime_id, double time_ms) const;
@@ -36,6 +39,8 @@ class ModuleTable : Analyzer {
   Interner<Module, ModuleId> modules_;
   std::set<std::string> assemblies_;
   ModuleId undescribed_{};
+  std::map<std::string, ModuleId> by_name_;  // of the assemblies
+  std::string entry_name_;
   // Each entry holds until the time in its key.
   std::map<std::tuple<ProcessId, uint64_t, double>, ModuleId> by_runtime_id_;
 };

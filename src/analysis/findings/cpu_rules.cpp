@@ -7,55 +7,78 @@
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/base/text.h"
-#include "pvanalyze/base/unicode.h"
+#include "pvanalyze/profile/flat_views.h"
 
 namespace pvanalyze {
 namespace {
 
 constexpr Threshold hot_method_threshold{200, 25};  // ms, and percent of the running time
+constexpr double least_percent_of_a_core = 5;       // in an idle program something is still the hottest
+
+bool is_hot(const Survey& survey, double cpu_ms, double percent) {
+  return hot_method_threshold.is_reached(cpu_ms, percent) &&
+         survey.percent_of_time(cpu_ms) >= least_percent_of_a_core;
+}
 
 // Not a thread's row, and not all the unnamed code of a module.
 bool names_a_method(const FrameName& name) {
   return name.kind() == FrameName::Kind::method || name.kind() == FrameName::Kind::symbol;
 }
 
-// `calltree` takes the heaviest frame that has the text, so the start of a long name is enough.
-std::string search_text_of(const FrameName& name) {
-  constexpr size_t longest_search_text = 100;
-  const std::string_view parameters = name.parameters().size() > evidence_name_room ? "(" : name.parameters();
-  return std::string(
-      first_units(fmt::format("{}{}", name.qualified_method(), parameters), longest_search_text));
+struct HotMethodsPart final : SurveyPart {
+  explicit HotMethodsPart(Survey& survey) : cpu(survey.join<CpuPart>()) {}
+
+  void finish(const Survey& survey) override {
+    if (!cpu.running || cpu.running->total().is_zero()) return;
+    const double most_ms = top_frames(*cpu.running, Ranking::exclusive).front().exclusive.amount;
+    if (!is_hot(survey, most_ms, percent_of(most_ms, cpu.running->total().amount))) return;
+    std::vector<OriginWeight> running;
+    for (const SampleGroup& group : cpu.samples.groups()) {
+      if (is_among(group, ThreadStates::running))
+        running.push_back({group.origin, weight_of(group, ThreadStates::running)});
+    }
+    hot = heavy_frames(cpu.sites, running);
+    std::erase_if(hot, [&survey](const HeavyFrame& one) {
+      return !is_hot(survey, one.amount, one.percent) || !names_a_method(one.frame.name);
+    });
+  }
+
+  CpuPart& cpu;
+  std::vector<HeavyFrame> hot;
+};
+
+NextStep look_at_method(const Profile& running, const FrameName& name) {
+  constexpr size_t longest_name = 100;
+  for (const NameForm form : {NameForm::usual, NameForm::without_outer_types, NameForm::bare}) {
+    const std::string& text = name.display(form);
+    if (text.size() > longest_name) continue;
+    const std::vector<FrameTotals> found = find_frames(running, text);
+    if (!found.empty() && running.frame(found.front().frame).name == name)
+      return {"calltree", "--caller-callee " + shell_quoted(text)};
+  }
+  return {"cpustacks", "--top 5"};
 }
 
 Findings find_hot_method(const Survey& survey) {
-  const auto& cpu = survey.part<CpuPart>();
-  if (!cpu.running) return {};
-  const Profile& running = *cpu.running;
-  const auto percent = [&running](const FrameTotals& row) {
-    return percent_of(row.exclusive.amount, running.total().amount);
-  };
-  std::vector<FrameTotals> rows = top_frames(running, Ranking::exclusive);
-  std::erase_if(rows, [&](const FrameTotals& row) {
-    return !hot_method_threshold.is_reached(row.exclusive.amount, percent(row)) ||
-           !names_a_method(running.frame(row.frame).name);
-  });
-  if (rows.empty()) return {};
+  const auto& part = survey.part<HotMethodsPart>();
+  if (part.hot.empty()) return {};
   // Under overload threads lose their cores in the framework's system calls, which then look hot.
-  const auto own = std::find_if(rows.begin(), rows.end(), [&running](const FrameTotals& row) {
-    return running.frame(row.frame).is_application;
-  });
-  const FrameTotals& hot = cpu.is_overloaded && own != rows.end() ? *own : rows.front();
-  const std::string search_text = search_text_of(running.frame(hot.frame).name);
-  return {{fmt::format("{} ran for {:.1f} ms, {:.1f}% of the CPU time{}.", leaf_in_evidence(running, hot),
-                       hot.exclusive.amount, percent(hot), cpu.is_overloaded ? ", by a rough estimate" : ""),
-           {"calltree", "--caller-callee " + shell_quoted(search_text)},
-           hot.exclusive.amount}};
+  const auto own = std::find_if(part.hot.begin(), part.hot.end(),
+                                [](const HeavyFrame& one) { return one.frame.is_application; });
+  const HeavyFrame& hot = part.cpu.is_overloaded && own != part.hot.end() ? *own : part.hot.front();
+  return {{fmt::format("{} ran for {:.1f} ms, {:.1f}% of the CPU time{}.", hot.words, hot.amount, hot.percent,
+                       part.cpu.is_overloaded ? ", by a rough estimate" : ""),
+           look_at_method(*part.cpu.running, hot.frame.name), hot.amount, hot.place}};
 }
 
 }  // namespace
 
 std::vector<Rule> cpu_rules() {
-  return {{.code = "hotMethod", .title = "A hot method", .find = find_hot_method}};
+  return {{.code = "hotMethod",
+           .title = "A hot method",
+           .cure = "Call it less often, keep its results, or give it less to do.",
+           .find = find_hot_method,
+           .join = join_survey<HotMethodsPart>}};
 }
 
 }  // namespace pvanalyze

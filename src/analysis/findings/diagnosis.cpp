@@ -16,12 +16,18 @@ bool is_among_causes(const RuledFinding& cause, const std::vector<std::string_vi
   return !are_apart && std::find(codes.begin(), codes.end(), cause.rule->code) != codes.end();
 }
 
+// One induced GC among a thousand does not explain their pauses.
+bool can_explain(const Finding& cause, const Finding& symptom) {
+  constexpr double least_share = 0.25;
+  return !cause.cost_ms || !symptom.cost_ms || *cause.cost_ms >= least_share * *symptom.cost_ms;
+}
+
 // Moves one of `waiting` to `ranked`, after its causes. Each call takes one out, so the recursion ends.
 void rank_with_causes(size_t index, std::vector<RuledFinding>& waiting, std::vector<RuledFinding>& ranked) {
   RuledFinding symptom = std::move(waiting[index]);
   waiting.erase(waiting.begin() + static_cast<std::ptrdiff_t>(index));
   const auto is_cause = [&symptom](const RuledFinding& other) {
-    return is_among_causes(other, symptom.rule->symptom_of, symptom);
+    return is_among_causes(other, symptom.rule->symptom_of, symptom) && can_explain(other, symptom);
   };
   for (;;) {
     const auto cause = std::find_if(waiting.begin(), waiting.end(), is_cause);

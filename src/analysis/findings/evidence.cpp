@@ -4,6 +4,7 @@
 
 #include <vector>
 
+#include "pvanalyze/analysis/stacks/recording_work.h"
 #include "pvanalyze/base/numbers.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/unicode.h"
@@ -31,16 +32,39 @@ std::string frame_in_evidence(const FrameName& name) {
   return std::string(last_units(name.shortened(evidence_name_room), evidence_name_room));
 }
 
-std::string leaf_in_evidence(const Profile& profile, const FrameTotals& leaf) {
-  return frame_in_evidence(profile.frame(leaf.frame).name) + application_caller_text(profile, leaf);
+std::string place_in_evidence(const FrameName& place) {
+  return frame_in_evidence(place) + (place.line() ? " at " + place.line()->text() : "");
 }
 
-std::optional<HeaviestFrame> heaviest_frame(const std::optional<Profile>& profile) {
-  if (!profile || profile->total().samples == 0) return std::nullopt;
-  const FrameTotals top = top_frames(*profile, Ranking::exclusive).front();
-  const FrameName& name = profile->frame(top.frame).name;
-  return HeaviestFrame{name.full(), leaf_in_evidence(*profile, top), top.exclusive.amount,
-                       percent_of(top.exclusive.amount, profile->total().amount)};
+std::string time_in_evidence(double time_ms) {
+  return time_ms < 1000 ? fixed(time_ms, 0, " ms") : fixed(time_ms / 1000, 1, " s");
+}
+
+std::vector<HeavyFrame> heavy_frames(CallSites& sites, const std::vector<OriginWeight>& weights,
+                                     RuntimeFrames runtime_frames) {
+  constexpr size_t most_frames = 4;
+  ProfileBuilder builder(sites.code(), Unit::count, runtime_frames);
+  const Profile& profile = builder.profile();
+  RecordingWork recording(sites);
+  HashMap<FrameId, std::vector<OriginWeight>> by_leaf;
+  double total = 0;
+  for (const OriginWeight& entry : weights) {
+    total += entry.weight.amount;
+    const std::optional<PathId> path = builder.path_of(sites, entry.origin);
+    if (!path || recording.includes(entry.origin.site)) continue;
+    builder.profile().add_weight(*path, entry.weight);
+    by_leaf[profile.frames(*path).back()].push_back(entry);
+  }
+  std::vector<HeavyFrame> heavy;
+  for (const FrameTotals& leaf : top_frames(profile, Ranking::exclusive)) {
+    if (leaf.exclusive.is_zero() || heavy.size() == most_frames) break;
+    const Frame& frame = profile.frame(leaf.frame);
+    if (frame.name.full() == unnamed_frame) continue;
+    heavy.push_back({frame, frame_in_evidence(frame.name) + application_caller_text(profile, leaf),
+                     leaf.exclusive.amount, percent_of(leaf.exclusive.amount, total),
+                     place_of(sites, by_leaf[leaf.frame])});
+  }
+  return heavy;
 }
 
 std::optional<FrameName> place_of(CallSites& sites, const Origin& origin) {
@@ -48,8 +72,13 @@ std::optional<FrameName> place_of(CallSites& sites, const Origin& origin) {
 }
 
 std::optional<FrameName> place_of(CallSites& sites, const std::vector<OriginWeight>& weights) {
-  const Profile profile = build_profile(sites, weights, Unit::count, RuntimeFrames::none,
-                                        {.grouping = Grouping::line, .app = true});
+  ProfileBuilder builder(sites.code(), Unit::count, RuntimeFrames::none,
+                         {.grouping = Grouping::line, .app = true});
+  for (const auto& [origin, weight] : weights) {
+    // Asking for the names of a trace that has none would only raise a warning.
+    if (sites.code().can_name(origin.thread.process)) builder.add(sites, origin, weight);
+  }
+  const Profile& profile = builder.profile();
   std::vector<FrameTotals> lines = top_frames(profile, Ranking::exclusive);
   std::erase_if(lines, [&profile](const FrameTotals& line) {
     return line.exclusive.is_zero() || !profile.frame(line.frame).is_application;

@@ -30,18 +30,23 @@ Findings find_exception_storm(const Survey& survey) {
       fmt::format("{}, {:.0f} a second{}; {} are {}.", counted(throws.samples, "throw"), per_second, rethrown,
                   grouped(commonest.first_throws()),
                   FrameName::of_type(commonest.type).shortened(evidence_name_room, NameForm::qualified));
-  const std::optional<HeaviestFrame> thrower = heaviest_frame(part.throw_sites);
-  if (thrower && thrower->full_name != unnamed_frame)
-    evidence += fmt::format(" {} threw {:.0f}%.", thrower->name, thrower->percent);
+  const std::vector<HeavyFrame> throwers =
+      heavy_frames(part.sites, origins_of(part.types), RuntimeFrames::exception_dispatch);
+  if (!throwers.empty())
+    evidence += fmt::format(" {} threw {:.0f}%.", throwers.front().words, throwers.front().percent);
   return {{evidence,
            {"exceptions", "--stacks --limit 1"},
-           static_cast<double>(part.exceptions.total()) * nominal_throw_ms}};
+           static_cast<double>(part.exceptions.total()) * nominal_throw_ms,
+           throwers.empty() ? std::nullopt : throwers.front().place}};
 }
 
 }  // namespace
 
 std::vector<Rule> exception_rules() {
-  return {{.code = "exceptionStorm", .title = "An exception storm", .find = find_exception_storm}};
+  return {{.code = "exceptionStorm",
+           .title = "An exception storm",
+           .cure = "Remove what makes it fail. Where failing is normal, test first or use a Try method.",
+           .find = find_exception_storm}};
 }
 
 }  // namespace pvanalyze

@@ -22,7 +22,10 @@ Findings find_heavy_jit(const Survey& survey) {
 }  // namespace
 
 std::vector<Rule> jit_rules() {
-  return {{.code = "jitHeavy", .title = "JIT-heavy start-up", .find = find_heavy_jit}};
+  return {{.code = "jitHeavy",
+           .title = "JIT-heavy start-up",
+           .cure = "Publish with ReadyToRun, which compiles most methods beforehand.",
+           .find = find_heavy_jit}};
 }
 
 }  // namespace pvanalyze

@@ -12,20 +12,33 @@ constexpr Threshold contention_threshold{100, 5};  // ms, and percent of the tim
 
 Findings find_contention(const Survey& survey) {
   const auto& part = survey.part<LocksPart>();
-  const std::optional<HeaviestFrame> waiter = heaviest_frame(part.wait_sites);
-  if (!waiter) return {};
-  const Weight& waits = part.wait_sites->total();
+  // Waits that never end have findings of their own.
+  const std::vector<OriginWeight> weights = part.contention.weights(false);
+  Weight waits;
+  for (const OriginWeight& entry : weights) waits += entry.weight;
   if (!contention_threshold.is_reached(waits.amount, survey.percent_of_time(waits.amount))) return {};
-  return {{fmt::format("{} took {:.1f} ms, {:.0f}% of that in {}.", counted(waits.samples, "wait"),
-                       waits.amount, waiter->percent, waiter->name),
-           {"contention", "--stacks"},
-           waits.amount}};
+  Finding finding{fmt::format("{} took {:.1f} ms", counted(waits.samples, "wait"), waits.amount),
+                  {"contention", "--stacks"},
+                  waits.amount};
+  const std::vector<HeavyFrame> waiters = heavy_frames(part.sites, weights, RuntimeFrames::lock_taking);
+  if (!waiters.empty()) {
+    finding.evidence +=
+        fmt::format(", {:.0f}% of that in {}", waiters.front().percent, waiters.front().words);
+    finding.place = waiters.front().place;
+  }
+  finding.evidence += ".";
+  return {finding};
 }
 
 }  // namespace
 
 std::vector<Rule> lock_rules() {
-  return {{.code = "contention", .title = "Lock contention", .find = find_contention}};
+  return {
+      {.code = "contention",
+       .title = "Lock contention",
+       .cure =
+           "Move slow work and I/O out of the lock, split the lock by key, or use a concurrent collection.",
+       .find = find_contention}};
 }
 
 }  // namespace pvanalyze

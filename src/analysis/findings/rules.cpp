@@ -14,6 +14,8 @@ const std::vector<Rule>& all_rules() {
         jit_rules(),
         exception_rules(),
         lock_rules(),
+        hang_rules(),
+        startup_rules(),
         request_rules(),
         thread_pool_rules(),
     }) all.insert(all.end(), rules.begin(), rules.end());

@@ -23,12 +23,14 @@ Findings find_starvation(const Survey& survey) {
                              ? fmt::format("No worker was free for {:.0f}% of the time", *pool.held_percent)
                              : fmt::format("The pool raised its goal to {} because they blocked",
                                            counted(pool.events.highest_goal, "worker"));
+  std::optional<FrameName> place;
   if (!pool.sites.empty()) {
+    place = place_of(survey.part<CpuPart>().sites, pool.sites.front().origins);
     evidence += fmt::format("; {} blocked them for {:.0f} ms", frame_in_evidence(pool.sites.front().name),
                             pool.sites.front().blocked_ms);
   }
   const std::optional<double> cost_ms = pool.held_percent ? std::optional(pool.blocked_ms) : std::nullopt;
-  return {{evidence + "." + queue_evidence(pool), {"threadpool", "--top 1 --stacks"}, cost_ms}};
+  return {{evidence + "." + queue_evidence(pool), {"threadpool", "--top 1 --stacks"}, cost_ms, place}};
 }
 
 Findings find_saturation(const Survey& survey) {
@@ -46,9 +48,15 @@ Findings find_saturation(const Survey& survey) {
 std::vector<Rule> thread_pool_rules() {
   return {{.code = "threadPoolStarvation",
            .title = "Thread-pool starvation",
+           .cure = "Await in place of .Result, .Wait() or blocking I/O. Raising ThreadPool.SetMinThreads "
+                   "only buys time.",
            .find = find_starvation,
            .urgency = Urgency::stalls},
-          {.code = "threadPoolSaturated", .title = "A saturated thread pool", .find = find_saturation}};
+          {.code = "threadPoolSaturated",
+           .title = "A saturated thread pool",
+           .cure = "Spend less CPU on each piece of work, or add cores. More threads will not help.",
+           .find = find_saturation,
+           .symptom_of = {"hotMethod"}}};
 }
 
 }  // namespace pvanalyze

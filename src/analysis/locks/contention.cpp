@@ -1,10 +1,15 @@
 #include "pvanalyze/analysis/locks/contention.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
+#include "pvanalyze/analysis/stacks/recording_work.h"
 #include "pvanalyze/base/ranking.h"
+#include "pvanalyze/base/units.h"
+#include "pvanalyze/schema/clr/process_events.h"
 #include "pvanalyze/schema/clr/thread_events.h"
 
 namespace pvanalyze {
@@ -41,10 +46,13 @@ WaitTotals& WaitTotals::operator+=(const WaitTotals& other) {
 }
 
 Contention::Contention(Dispatcher& events, CallSites& sites)
-    : window_(events.window()), sites_(sites), owners_(events, sites.code().runtimes()) {
+    : window_(events.window()),
+      remarks_(events.remarks()),
+      sites_(sites),
+      owners_(events, sites.code().runtimes()) {
   events.on<clr::ContentionStart>(
       [this](const Event& event, const clr::ContentionStart& start) {
-        std::optional<OpenWait>& open = open_waits_[event.thread_key()];
+        std::optional<OpenWait>& open = threads_[event.thread_key()].open;
         if (open) add(*open, 0);  // Its end was lost.
         open = {{sites_.origin_of(event), start.lock_id.value_or(0), start.owner.value_or(ThreadId{})},
                 event.time_ms};
@@ -54,15 +62,19 @@ Contention::Contention(Dispatcher& events, CallSites& sites)
       [this](const Event& event, const clr::ContentionStop& stop) {
         const double reported_ms = stop.duration_ns.value_or(0) / 1e6;
         const bool is_reported = reported_ms > 0 && std::isfinite(reported_ms);
-        std::optional<OpenWait>& open = open_waits_[event.thread_key()];
+        std::optional<OpenWait>& open = threads_[event.thread_key()].open;
         if (open) {
           add(*open, is_reported ? reported_ms : std::max(0.0, event.time_ms - open->start_ms));
         } else if (is_reported) {  // It began before the trace did, or its start was lost.
           const double seen_ms = std::min(reported_ms, event.time_ms);
           add({{sites_.origin_of(event)}, event.time_ms - seen_ms}, seen_ms);
         }
-        open.reset();
+        threads_[event.thread_key()] = {std::nullopt, event.time_ms};
+        stopped_ms_.reset();
       },
+      whole_trace);
+  events.on<clr::ProcessInfo>(
+      [this](const Event& event, const clr::ProcessInfo& /*info*/) { stopped_ms_ = event.time_ms; },
       whole_trace);
 }
 
@@ -74,21 +86,80 @@ void Contention::add(const OpenWait& wait, double length_ms) {
   if (!is_selected(wait)) return;
   const WaitTotals one{1, length_ms, length_ms};
   groups_[wait.group] += one;
-  totals_ += one;
 }
 
-void Contention::finish(double duration_ms) {
-  for (auto& [thread, open] : open_waits_) {
-    if (!open || !is_selected(*open)) continue;
-    ++unfinished_waits_;
-    add(*open, std::max(0.0, duration_ms - open->start_ms));
-    open.reset();
+void Contention::finish(double duration_ms, const Stays& stays) {
+  for (const auto& [thread, waits] : threads_) {
+    if (waits.open) add_unfinished(*waits.open, duration_ms, stays.find(thread));
+  }
+  for (const auto& [thread, stay] : stays) add_unreported(stay);
+  leave_out_tracing();
+}
+
+void Contention::add_unfinished(OpenWait wait, double duration_ms, const Stay* stay) {
+  const Origin& origin = wait.group.origin;
+  const double waited_ms = stopped_ms_.value_or(duration_ms) - wait.start_ms;
+  // If the samples saw the thread move on, the end of its wait was lost.
+  const bool has_moved_on = stay != nullptr && !stay->is_long();
+  wait.group.is_stuck = waited_ms >= Stay::stuck_after_ms && !has_moved_on;
+  if (wait.group.is_stuck && wait.start_ms <= window_.to_ms && sites_.is_selected(origin.site)) {
+    std::optional<ThreadId> owner;
+    if (wait.group.owner != ThreadId{}) owner = owners_.find(origin.thread.process, wait.group.owner).thread;
+    stuck_waits_.push_back({origin, waited_ms, owner});
+    wait.start_ms = std::max(wait.start_ms, window_.from_ms);
+  }
+  if (is_selected(wait)) ++unfinished_waits_;
+  add(wait, std::max(0.0, duration_ms - wait.start_ms));
+}
+
+void Contention::add_unreported(const Stay& stay) {
+  const ThreadWaits* const waits = threads_.find(stay.origin.thread);
+  if (waits != nullptr && (waits->open || waits->last_end_ms > stay.since_ms)) return;
+  const SiteId site = stay.origin.site;
+  if (!stay.is_long() || !sites_.is_selected(site) || !sites_.code().can_name(stay.origin.thread.process) ||
+      !waits_for_lock(sites_, site))
+    return;
+  ++unreported_waits_;
+  stuck_waits_.push_back({stay.origin, stay.length_ms(), std::nullopt, stay.is_only});
+  add({{.origin = stay.origin, .is_stuck = true}, std::max(stay.since_ms, window_.from_ms)},
+      stay.length_ms());
+}
+
+void Contention::leave_out_tracing() {
+  RecordingWork recording(sites_);
+  OrderedMap<WaitGroup, WaitTotals> kept;
+  for (const auto& [group, totals] : groups_) {
+    const bool is_of_tracing = recording.includes(group.origin.site);
+    (is_of_tracing ? of_tracing_ : totals_) += totals;
+    if (!is_of_tracing) kept[group] = totals;
+  }
+  groups_ = std::move(kept);
+  std::erase_if(stuck_waits_,
+                [&recording](const StuckWait& wait) { return recording.includes(wait.origin.site); });
+}
+
+void Contention::note_doubts() const {
+  if (unfinished_waits_ > 0)
+    remarks_.note(fmt::format("the trace has no end for {}; each counts until the trace ends",
+                              counted(unfinished_waits_, "wait")));
+  if (unreported_waits_ > 0) {
+    remarks_.note(
+        fmt::format("only the samples show {}, as when one began before the recording; each was still going "
+                    "on at the end, and nothing names its lock or owner",
+                    counted(unreported_waits_, "wait")));
+  }
+  if (of_tracing_.count > 0) {
+    remarks_.note(fmt::format(
+        "left out {} of {:.1f} ms that the recording itself caused, as by switching event sources on",
+        counted(of_tracing_.count, "wait"), of_tracing_.total_ms));
   }
 }
 
-std::vector<OriginWeight> Contention::weights() const {
+std::vector<OriginWeight> Contention::weights(bool with_stuck) const {
   OrderedMap<Origin, Weight> weights;
-  for (const auto& [group, totals] : groups_) weights[group.origin] += {totals.total_ms, totals.count};
+  for (const auto& [group, totals] : groups_) {
+    if (with_stuck || !group.is_stuck) weights[group.origin] += {totals.total_ms, totals.count};
+  }
   return listed_origins(weights);
 }
 
@@ -128,6 +199,7 @@ std::vector<WaitRow> Contention::rows_by(KeyOf key_of) const {
 }
 
 std::vector<WaitRow> Contention::by_method() const {
+  note_doubts();
   return rows_by<FrameId>([](const WaitGroup& /*group*/, FrameId method) { return method; });
 }
 

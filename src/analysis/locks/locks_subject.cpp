@@ -7,16 +7,19 @@ namespace {
 
 class LockWaitStacks final : public StackAnalyzer {
  public:
-  LockWaitStacks(Dispatcher& events, const TraceHeader& /*header*/, const StackRequest& request)
-      : StackAnalyzer(events, request), contention_(events, sites()) {}
+  LockWaitStacks(Dispatcher& events, const TraceHeader& header, const StackRequest& request)
+      : StackAnalyzer(events, request),
+        contention_(events, sites()),
+        samples_(events, sites(), header, {}, SampleDetail::times_if_few) {}
 
  private:
   void weigh(Stacks& stacks) override {
-    contention_.finish(stacks.trace_duration_ms);
+    contention_.finish(stacks.trace_duration_ms, last_stays(samples_, sites()));
     add(contention_.weights(), stacks);
   }
 
   Contention contention_;
+  CpuSamples samples_;
 };
 
 }  // namespace
@@ -29,7 +32,8 @@ constinit const Topic topics::contention{"contention",
                                          perfview_runtime_events};
 
 void LocksPart::finish(const Survey& survey) {
-  contention.finish(survey.pass().duration_ms);
+  stays = last_stays(cpu.samples, sites);
+  contention.finish(survey.pass().duration_ms, stays);
   if (contention.totals().count == 0) return;
   wait_sites = build_profile(sites, contention.weights(), Unit::milliseconds, RuntimeFrames::lock_taking);
 }

@@ -68,13 +68,22 @@ constinit const Topic topics::allocations{
     "",
     RuntimeFeature::allocation_events};
 
-void AllocationsPart::finish(const Survey& /*survey*/) {
-  types = rank_allocations(allocations.groups(), TypeGrouping::type);
-  if (!types.empty()) allocation_sites = build_profile(sites, origins_of(types), Unit::bytes);
+void AllocationsPart::finish(const Survey& survey) {
+  const std::vector<AllocationGroup> groups = allocations.groups();
+  types = rank_allocations(groups, TypeGrouping::type);
+  std::optional<double> sampled_bytes;
+  for (const AllocationGroup& group : groups) {
+    sampled_bytes = sampled_bytes.value_or(0) + group.totals.bytes;
+    if (group.totals.large_bytes > 0) large_objects.push_back({group.origin, {group.totals.large_bytes, 1}});
+  }
+  // A heap snapshot has some of these events, and leaves the names out on purpose.
+  const bool is_whole_recording = survey.coverage().knows_providers() && !survey.pass().damage.truncated;
+  if (!groups.empty() && (!is_whole_recording || sites.code().can_name(groups.front().origin.thread.process)))
+    allocation_sites = build_profile(sites, origins_of(types), Unit::bytes);
   for (const GcSummary& summary : gc.summaries) {
     if (summary.allocated) allocated = allocated.value_or(0) + *summary.allocated;
   }
-  if (!allocated) allocated = amount_in(allocation_sites);
+  if (!allocated) allocated = sampled_bytes;
 }
 
 void AllocationsPart::add_to_digest(const Survey& survey, Digest& digest) const {

@@ -18,8 +18,16 @@ bool is_named_one_of(std::string_view name, std::initializer_list<std::string_vi
                      [name](std::string_view one) { return equals_ignoring_case(name, one); });
 }
 
-bool is_etw_recorder(const Process& process) {
-  return is_named_one_of(process.name, {"PerfView", "PerfView64", "WPRUI", "StandardCollector.Service"});
+bool is_recorder(const Process& process) {
+  return is_named_one_of(process.title(), {"dotnet-trace", "pvanalyze", "PerfView", "PerfView64", "WPRUI",
+                                           "StandardCollector.Service"});
+}
+
+// What the system, or a runtime, lists of every process when a recording starts or ends.
+bool is_inventory(const EventType& type) {
+  return type.provider == clr::name_of(clr::Provider::rundown) ||
+         type.provider == clr::name_of(clr::Provider::universal_system) ||
+         type.provider == kernel::provider_name || type.provider == kernel::merge_provider_name;
 }
 
 std::vector<const ProcessColumns*> columns_by_subject() {
@@ -45,11 +53,11 @@ MachineSurvey::MachineSurvey(Dispatcher& events, const TraceHeader& header)
   for (const ProcessColumns* const subject : columns_by_subject())
     tallies_.push_back(subject->make(events, header));
   events.subscribe([this](const EventType& type) -> std::optional<Dispatcher::Subscription> {
-    if (!type.provider.starts_with(clr::name_of(clr::Provider::runtime))) return std::nullopt;
-    const auto count = [this](const Event& event) {
+    const bool is_of_runtime = type.provider.starts_with(clr::name_of(clr::Provider::runtime));
+    const auto count = [this, is_of_runtime, is_work = !is_inventory(type)](const Event& event) {
       ProcessFigures& figures = figures_[event.process];
-      figures.is_dotnet = true;
-      if (events_.window().contains(event.time_ms)) figures.runtime_events += event.count;
+      figures.is_dotnet = figures.is_dotnet || is_of_runtime;
+      if (is_work && events_.window().contains(event.time_ms)) figures.own_events += event.count;
     };
     return Dispatcher::Subscription{count, {Delivery::counted, Scope::whole_trace}};
   });
@@ -76,13 +84,13 @@ std::vector<ProcessFigures> MachineSurvey::processes(const PassReport& pass, std
     row.work = row.values.front().value_or(0);
     if (wanted.empty() || row.process.matches(wanted)) rows.push_back(std::move(row));
   }
-  rank_by(rows, [](const ProcessFigures& row) { return std::pair(row.work, row.runtime_events); });
+  rank_by(rows, [](const ProcessFigures& row) { return std::pair(row.work, row.own_events); });
   return rows;
 }
 
 const ProcessFigures& most_notable(const std::vector<ProcessFigures>& processes) {
   const auto found = std::find_if(processes.begin(), processes.end(), [](const ProcessFigures& row) {
-    return row.is_dotnet && !is_etw_recorder(row.process);
+    return row.is_dotnet && !is_recorder(row.process);
   });
   return found == processes.end() ? processes.front() : *found;
 }

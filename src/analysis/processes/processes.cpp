@@ -8,6 +8,7 @@
 #include "pvanalyze/schema/clr/code_events.h"
 #include "pvanalyze/schema/clr/process_events.h"
 #include "pvanalyze/schema/kernel/process_events.h"
+#include "pvanalyze/symbols/application.h"
 
 namespace pvanalyze {
 namespace {
@@ -19,6 +20,12 @@ bool is_own_assembly(std::string_view path) {
 }
 
 }  // namespace
+
+std::string Process::title() const {
+  if (name != "dotnet") return name;
+  if (command_line) return entry_assembly_of(*command_line);
+  return first_assembly.empty() ? name : first_assembly;
+}
 
 bool Process::matches(std::string_view wanted) const {
   const bool is_number = wanted.find_first_not_of("0123456789") == std::string_view::npos;
@@ -58,7 +65,13 @@ ProcessTable::ProcessTable(Dispatcher& events) {
   events.on<clr::NativeMapping>(
       [this](const Event& event, const clr::NativeMapping& mapping) {
         const std::string path = mapping.path.str();
-        if (is_own_assembly(path)) processes_[event.process].assemblies.emplace(file_name_of(path));
+        if (!is_own_assembly(path)) return;
+        Process& process = processes_[event.process];
+        process.assemblies.emplace(file_name_of(path));
+        // Linux maps each file below the earlier ones.
+        uint64_t& highest = first_assemblies_addresses_[event.process];
+        if (mapping.start > highest) process.first_assembly = program_name_of(path);
+        highest = std::max(highest, mapping.start);
       },
       whole_trace);
   // A command line may name another file than the one that runs, so the name does not come from it.

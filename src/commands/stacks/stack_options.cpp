@@ -36,7 +36,8 @@ void declare_patterns(Options& options, std::string_view name, NamePatterns& tar
 
 void StackOptions::declare(Options& options) {
   options.flag("--app", profile_.app,
-               "Fold the runtime's and the framework's frames into the application's nearest frame");
+               "Fold the frames of the runtime, the framework and NuGet libraries into the application's "
+               "nearest frame");
   declare_patterns(options, "--root", profile_.root, "Begin each stack at its outermost frame that matches");
   options.flag("--benchmark", profile_.benchmark,
                "Only BenchmarkDotNet's measured iterations, without its harness");

@@ -6,6 +6,8 @@
 
 #include "pvanalyze/analysis/findings/diagnosis.h"
 #include "pvanalyze/commands/framework/session.h"
+#include "pvanalyze/report/columns.h"
+#include "pvanalyze/report/html/page.h"
 
 namespace pvanalyze {
 
@@ -16,5 +18,9 @@ struct ListedFinding : RuledFinding {
 // The faults of the trace itself come first, then `findings`.
 std::vector<ListedFinding> list_findings(const std::vector<RuledFinding>& findings, const Trace& trace,
                                          const Settings& settings);
+
+void print_findings(TextWriter& text, const std::vector<ListedFinding>& findings);
+Columns<ListedFinding> finding_columns();
+void add_findings(HtmlPage& page, const std::vector<ListedFinding>& findings);
 
 }  // namespace pvanalyze

@@ -17,7 +17,8 @@ Columns<ProcessFigures> machine_columns() {
   using Figures = ProcessFigures;
   Columns<Figures> columns{
       {"processId", "PID", cell::plain, [](const Figures& row) { return number_of(row.process.id); }},
-      {"name", "Process", cell::name, [](const Figures& row) { return row.process.name; }},
+      {"name", "", cell::name, [](const Figures& row) { return row.process.name; }},
+      {"", "Process", cell::name, [](const Figures& row) { return row.process.title(); }},
       {"commandLine", "", cell::text, [](const Figures& row) { return row.process.command_line; }},
       {"isDotNet", "", cell::plain, &Figures::is_dotnet},
       {"", ".NET", cell::text, [](const Figures& row) { return std::string(row.is_dotnet ? "yes" : "-"); }}};
@@ -108,7 +109,7 @@ std::vector<Fact> MachineTable::facts() const {
   for (const ProcessFigures& row : shown_rows()) {
     const std::string value =
         fmt::format("{}{}", row.is_dotnet ? ".NET, " : "", fmt::join(row.phrases, ", "));
-    facts.push_back({fmt::format("{} (PID {})", row.process.name, id_text(row.process.id)), value});
+    facts.push_back({fmt::format("{} (PID {})", row.process.title(), id_text(row.process.id)), value});
   }
   return facts;
 }

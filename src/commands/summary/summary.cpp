@@ -1,5 +1,6 @@
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
+#include "pvanalyze/commands/stacks/symbol_options.h"
 #include "summary_report.h"
 
 namespace pvanalyze {
@@ -12,7 +13,8 @@ class SummaryCommand final : public Command {
         .name = "summary",
         .summary = "Start here: the headline figures, and what stands out",
         .description =
-            "Lists findings by weight, each with its evidence and the next command to run. The html format "
+            "Lists findings, causes first: each with its evidence, its place in your code, the usual cure "
+            "and the next command to run. The html format "
             "is one page with the same, charts of the GC, and flame graphs.\n"
             "--fail-if tests one trace against fixed limits; `diff --help` has the conditions and the "
             "metrics.",
@@ -23,7 +25,10 @@ class SummaryCommand final : public Command {
         .tables = {"findings", "metrics", "processes"}};
   }
 
-  void declare(Options& options) override { gates_.declare(options); }
+  void declare(Options& options) override {
+    symbols_.declare(options);
+    gates_.declare(options);
+  }
 
   void check() const override { gates_.check_without_baseline(); }
 
@@ -33,6 +38,7 @@ class SummaryCommand final : public Command {
     Dispatcher events(session.window());
     Survey survey(events, trace.header(), all_subjects());
     const Diagnosis diagnosis(survey);
+    symbols_.join(session, survey.sites());
     survey.finish(trace.read(events, machine ? std::optional(machine->described()) : std::nullopt));
 
     SummaryReport report{trace, survey, machine, gates_, survey.digest()};
@@ -56,6 +62,7 @@ class SummaryCommand final : public Command {
   }
 
  private:
+  SymbolOptions symbols_;
   Gates gates_;
 };
 

@@ -13,8 +13,6 @@
 namespace pvanalyze {
 namespace {
 
-constexpr std::string_view no_findings = "None: nothing that was recorded passes a threshold.";
-
 // The names of the subjects, by what the trace has of them.
 struct SubjectNames {
   std::vector<std::string_view> recorded;
@@ -58,7 +56,7 @@ std::vector<Fact> identity_facts(const SummaryReport& report) {
   if (!survey.processes().empty()) {
     const Process& process = survey.processes().front();
     const size_t others = survey.processes().size() - 1;
-    facts.push_back({"Process", fmt::format("{} (PID {}){}", process.name, id_text(process.id),
+    facts.push_back({"Process", fmt::format("{} (PID {}){}", process.title(), id_text(process.id),
                                             others > 0 ? fmt::format(", and {} more", others) : "")});
     facts.push_back({"Command Line", process.command_line.value_or(unknown)});
   }
@@ -66,38 +64,6 @@ std::vector<Fact> identity_facts(const SummaryReport& report) {
   for (const Trait& trait : report.digest.traits)
     facts.push_back({std::string(trait.label), trait.words.value_or(trait.value.value_or(unknown))});
   return facts;
-}
-
-// An agent reads this into its context, so it stays near 4 KB however long the trace's path or names are. A
-// finding that does not fit keeps its title.
-void print_findings(TextWriter& text, const std::vector<ListedFinding>& findings) {
-  size_t bytes_left = 2400;
-  const auto fits = [&](const std::string& part) {
-    const size_t bytes = printable(part).size();
-    if (bytes > bytes_left) return text.is_wide();
-    bytes_left -= bytes;
-    return true;
-  };
-  bool is_cut = false;
-  for (size_t rank = 0; rank < findings.size(); ++rank) {
-    const ListedFinding& finding = findings[rank];
-    text.strong(fmt::format("{:2}. {}", rank + 1, finding.rule->title));
-    const bool shows_evidence = fits(finding.evidence);
-    const bool shows_next = fits(finding.next_command);
-    if (shows_evidence) text.paragraph(finding.evidence, "    ");
-    if (shows_next) text.line("    Next: {}", finding.next_command);
-    is_cut = is_cut || !shows_evidence || !shows_next;
-  }
-  if (is_cut) text.line("Some lines are left out for their length; --wide shows them.");
-  if (findings.empty()) text.line("  {}", no_findings);
-}
-
-Columns<ListedFinding> finding_columns() {
-  return {{"code", "", cell::text, [](const ListedFinding& finding) { return finding.rule->code; }},
-          {"title", "", cell::text, [](const ListedFinding& finding) { return finding.rule->title; }},
-          {"evidence", "", cell::text, &Finding::evidence},
-          {"nextCommand", "", cell::text, &ListedFinding::next_command},
-          {"costMs", "", cell::decimal(1, 1), &Finding::cost_ms}};
 }
 
 Json metrics_json(const Survey& survey) {
@@ -168,13 +134,7 @@ void write_summary_page(Session& session, const SummaryReport& report, const Out
     page.list(report.machine->facts());
   }
   page.section("Findings");
-  // The warnings stand at the top, so the finding that repeats them is left out.
-  std::vector<ListedFinding> findings = report.findings;
-  std::erase_if(findings,
-                [](const ListedFinding& finding) { return finding.rule->code == "untrustedTrace"; });
-  for (const ListedFinding& finding : findings)
-    page.callout({std::string(finding.rule->title), finding.evidence, finding.next_command});
-  if (findings.empty()) page.paragraph(no_findings);
+  add_findings(page, report.findings);
   if (!report.gates.empty()) {
     page.section("Gates");
     page.list(report.gates.facts());

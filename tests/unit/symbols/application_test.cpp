@@ -52,6 +52,29 @@ TEST_CASE("beside the application the framework is known by its names", "[applic
   CHECK(holds_application("", "Shop.Cart"));
 }
 
+TEST_CASE("a NuGet library is known by its name, or by where it was built", "[application]") {
+  const auto built_at = [](const std::string& name, const std::string& pdb) {
+    return Module{name, "/app/" + name + ".dll", PdbIdentity{.build_path = pdb}};
+  };
+  const Module entry = built_at("Shop.Api", "/src/Api/obj/Shop.Api.pdb");
+  CHECK(is_package(built_at("Npgsql", "/_/src/Npgsql/obj/Npgsql.pdb"), nullptr));
+  CHECK(is_package(built_at("Unheard.Of", "/_/src/obj/Unheard.Of.pdb"), &entry));
+  CHECK(is_package(built_at("Unheard.Of", R"(D:\a\x\obj\Unheard.Of.pdb)"), &entry));
+  CHECK_FALSE(is_package(built_at("Billing", "/src/Billing/obj/Billing.pdb"), &entry));
+  CHECK_FALSE(is_package(built_at("Dapper", "/src/Dapper/obj/Dapper.pdb"), &entry));
+  CHECK_FALSE(is_package(built_at("Shop.Core", "Shop.Core.pdb"), &entry));
+  // Where the program itself was built for publishing, that tells nothing.
+  const Module published = built_at("Shop.Api", "/_/Api/obj/Shop.Api.pdb");
+  CHECK_FALSE(is_package(built_at("Billing", "/_/Billing/obj/Billing.pdb"), &published));
+}
+
+TEST_CASE("a command line names the entry assembly", "[application]") {
+  CHECK(entry_assembly_of("/usr/bin/dotnet /app/Shop.Api.dll --load Other.dll") == "Shop.Api");
+  CHECK(entry_assembly_of(R"("C:\Program Files\dotnet\dotnet.exe" exec "Shop.dll")") == "Shop");
+  CHECK(entry_assembly_of("/app/Shop Plugin.dll") == "Shop");
+  CHECK(entry_assembly_of("dotnet build") == "dotnet");
+}
+
 TEST_CASE("a pattern is a regular expression or plain text, in any case", "[patterns]") {
   CHECK(pattern_finds("Sh(o|u)p(?!x)", "App!SHUP.Run()"));
   CHECK_FALSE(pattern_finds("^Run", "App!Shop.Run()"));

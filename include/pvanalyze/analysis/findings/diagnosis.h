@@ -9,6 +9,8 @@ namespace pvanalyze {
 
 struct RuledFinding : Finding {
   const Rule* rule = nullptr;
+
+  std::string_view best_cure() const { return cure.empty() ? rule->cure : cure; }
 };
 
 // Leaves out those that another replaces. The most urgent and costly come first, but each after its causes.

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "pvanalyze/analysis/stacks/profile_builder.h"
-#include "pvanalyze/profile/flat_views.h"
 
 namespace pvanalyze {
 
@@ -16,18 +15,24 @@ inline constexpr size_t evidence_name_room = 50;
 // A frame's name, shortened to that.
 std::string frame_in_evidence(const FrameName& name);
 
-// The same for a row of a profile. A frame of the framework has the application's caller after it.
-std::string leaf_in_evidence(const Profile& profile, const FrameTotals& leaf);
+// The same with its line: "Cart.Add(int) at Cart.cs:19".
+std::string place_in_evidence(const FrameName& place);
 
-// The frame in which most of a profile's weight ends.
-struct HeaviestFrame {
-  std::string full_name;
-  std::string name;  // for evidence
+// "850 ms" or "4.2 s".
+std::string time_in_evidence(double time_ms);
+
+// A frame in which some of the weight of a set of stacks ends.
+struct HeavyFrame {
+  Frame frame;
+  std::string words;  // for evidence; a frame of a library has the application's caller after it
   double amount;
   double percent;
+  std::optional<FrameName> place;
 };
 
-std::optional<HeaviestFrame> heaviest_frame(const std::optional<Profile>& profile);
+// The first few, the heaviest first. Unnamed frames are left out, and so is the work of being recorded.
+std::vector<HeavyFrame> heavy_frames(CallSites& sites, const std::vector<OriginWeight>& weights,
+                                     RuntimeFrames runtime_frames = RuntimeFrames::none);
 
 // For Finding::place: the innermost frame of the user's own code in a stack.
 std::optional<FrameName> place_of(CallSites& sites, const Origin& origin);

@@ -18,6 +18,7 @@ struct Finding {
   std::optional<double> cost_ms;   // a rough guess at the time involved
   std::optional<FrameName> place;  // in the user's own code, with its line if that is known
   std::string endpoint;            // if it concerns one alone
+  std::string_view cure;           // where more is known than the rule's says
 };
 
 using Findings = std::vector<Finding>;
@@ -34,11 +35,13 @@ enum class Urgency : uint8_t {
 struct Rule {
   std::string_view code;
   std::string_view title;
+  std::string_view cure;                   // what usually helps, in a sentence or two
   Findings (*find)(const Survey& survey);  // it may read the part of any subject
   Urgency urgency = Urgency::slows;
 
-  // The codes of its possible causes. Those in the first list rank above it. Beside those in the second it
-  // says nothing more, and is left out. Neither holds between findings of two different endpoints.
+  // The codes of its possible causes. Those in the first list rank above it, unless they cost too little to
+  // explain it. Beside those in the second it says nothing more, and is left out. Neither holds between
+  // findings of two different endpoints.
   std::vector<std::string_view> symptom_of;
   std::vector<std::string_view> replaced_by;
 

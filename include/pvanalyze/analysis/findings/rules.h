@@ -10,11 +10,13 @@ namespace pvanalyze {
 std::vector<Rule> cpu_rules();
 std::vector<Rule> exception_rules();
 std::vector<Rule> gc_rules();
+std::vector<Rule> hang_rules();
 std::vector<Rule> jit_rules();
 std::vector<Rule> lock_rules();
 std::vector<Rule> memory_rules();
 std::vector<Rule> recording_rules();
 std::vector<Rule> request_rules();
+std::vector<Rule> startup_rules();
 std::vector<Rule> thread_pool_rules();
 
 const std::vector<Rule>& all_rules();

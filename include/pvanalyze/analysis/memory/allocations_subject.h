@@ -26,7 +26,8 @@ struct AllocationsPart final : SurveyPart {
   CallSites& sites;
   Allocations allocations;
   std::vector<AllocationRow> types;
-  std::optional<Profile> allocation_sites;  // nothing without samples
+  std::optional<Profile> allocation_sites;  // nothing without samples, or without names
+  std::vector<OriginWeight> large_objects;  // in bytes
   std::optional<double> allocated;
 };
 

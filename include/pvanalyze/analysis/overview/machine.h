@@ -15,8 +15,8 @@ namespace pvanalyze {
 
 struct ProcessFigures {
   Process process;
-  bool is_dotnet = false;  // it has written the runtime's events, or loaded a runtime
-  uint64_t runtime_events = 0;
+  bool is_dotnet = false;                     // it has written the runtime's events, or loaded a runtime
+  uint64_t own_events = 0;                    // they rank the processes where there is no CPU time
   double work = 0;                            // CPU time, where the trace tells it
   std::vector<std::optional<double>> values;  // one for each of `process_columns`
   std::vector<std::string> phrases;           // the same in words

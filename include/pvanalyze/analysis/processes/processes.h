@@ -20,6 +20,10 @@ struct Process {
   // The program's own that it has mapped. In a machine-wide recording of Linux only these tell one `dotnet`
   // from another.
   std::set<std::string> assemblies;
+  std::string first_assembly;  // of those, the one that was loaded first
+
+  // Its name, but that of its entry assembly in place of "dotnet".
+  std::string title() const;
 
   // By its id, or by part of its name, its command line or one of those assemblies.
   bool matches(std::string_view wanted) const;
@@ -36,6 +40,7 @@ class ProcessTable : Analyzer {
 
  private:
   HashMap<ProcessId, Process> processes_;
+  HashMap<ProcessId, uint64_t> first_assemblies_addresses_;
 };
 
 }  // namespace pvanalyze

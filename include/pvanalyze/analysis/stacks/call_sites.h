@@ -43,7 +43,9 @@ class CallSites : Analyzer {
   Origin origin_of(const Event& event);
 
   // Sites differ by more than their addresses, so only this tells that a thread has not moved.
-  StackId stack_of(SiteId site) const { return sites_[index_of(site)].stack; }
+  StackId stack_of(SiteId site) const {
+    return index_of(site) < sites_.size() ? sites_[index_of(site)].stack : StackId::none;
+  }
 
   // After it, as StackReader gives them: innermost first, and good until the next call.
   const std::vector<Location>& locations(SiteId site);

@@ -27,8 +27,9 @@ TEST_CASE("findings rank by urgency and cost, and each after its causes", "[find
   const Rule d{.code = "d"};
   const Rule urgent{.code = "!", .urgency = Urgency::fails};
   CHECK(ranked_codes({finding_of(a, 1), finding_of(d, 2), finding_of(urgent, 0)}) == "!da");
-  CHECK(ranked_codes({finding_of(c, 9), finding_of(d, 5), finding_of(b, 2), finding_of(a, 1)}) == "abcd");
-  CHECK(ranked_codes({finding_of(b, 9, "GET /x"), finding_of(a, 1, "GET /y")}) == "ba");
+  CHECK(ranked_codes({finding_of(c, 9), finding_of(d, 5), finding_of(b, 3), finding_of(a, 1)}) == "abcd");
+  CHECK(ranked_codes({finding_of(b, 100), finding_of(a, 1)}) == "ba");
+  CHECK(ranked_codes({finding_of(b, 9, "GET /x"), finding_of(a, 8, "GET /y")}) == "ba");
 }
 
 TEST_CASE("a cause replaces the symptom that says nothing more", "[findings]") {

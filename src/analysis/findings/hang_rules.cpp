@@ -1,0 +1,148 @@
+// Threads that will not go on by themselves.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "pvanalyze/analysis/findings/evidence.h"
+#include "pvanalyze/analysis/findings/rules.h"
+#include "pvanalyze/analysis/locks/deadlocks.h"
+#include "pvanalyze/analysis/locks/locks_subject.h"
+#include "pvanalyze/base/ranking.h"
+
+namespace pvanalyze {
+namespace {
+
+constexpr size_t most_places_named = 4;
+constexpr size_t most_deadlocks = 3;
+
+int64_t thread_number(const Origin& origin) {
+  return static_cast<int64_t>(origin.thread.thread);
+}
+
+// The user's own frame, or else the innermost that has a name.
+std::string whereabouts(CallSites& sites, const Origin& origin) {
+  if (const std::optional<FrameName> place = place_of(sites, origin)) return place_in_evidence(*place);
+  const std::vector<HeavyFrame> frames = heavy_frames(sites, {{origin, {1, 1}}}, RuntimeFrames::lock_taking);
+  return frames.empty() ? "unnamed code" : frames.front().words;
+}
+
+// " Thread 12 holds the lock, and is in Cart.Save().", as far as the trace tells.
+std::string owner_sentence(const LocksPart& part, const StuckWait& wait) {
+  if (!wait.owner) return "";
+  const Stay* const stay = part.stays.find(ThreadKey{wait.origin.thread.process, *wait.owner});
+  return fmt::format(
+      " Thread {} holds the lock{}.", static_cast<int64_t>(*wait.owner),
+      stay == nullptr ? "" : ", and was last seen in " + whereabouts(part.sites, stay->origin));
+}
+
+Finding deadlock_finding(const LocksPart& part, const Deadlock& cycle) {
+  std::vector<std::string> steps;
+  double since_ms = forever_ms;
+  for (const StuckWait& wait : cycle) {
+    since_ms = std::min(since_ms, wait.waited_ms);
+    if (steps.size() == most_places_named) continue;
+    steps.push_back(fmt::format("thread {} waits in {} for thread {}", thread_number(wait.origin),
+                                whereabouts(part.sites, wait.origin), static_cast<int64_t>(*wait.owner)));
+  }
+  std::string evidence =
+      fmt::format("For {}, {} have each held a lock that the next one needs: {}{}.",
+                  time_in_evidence(since_ms), counted(cycle.size(), "thread"), fmt::join(steps, "; "),
+                  steps.size() < cycle.size() ? "; and so on" : "");
+  if (const size_t stuck = part.contention.stuck_waits().size(); stuck > cycle.size())
+    evidence += fmt::format(" In all, {} threads are stuck at locks.", stuck);
+  return {evidence, {"contention", "--stacks"}, since_ms, place_of(part.sites, cycle.front().origin)};
+}
+
+Findings find_deadlock(const Survey& survey) {
+  const auto& part = survey.part<LocksPart>();
+  std::vector<Deadlock> cycles = find_deadlocks(part.contention.stuck_waits());
+  keep_top(cycles, most_deadlocks);
+  Findings findings;
+  for (const Deadlock& cycle : cycles) findings.push_back(deadlock_finding(part, cycle));
+  return findings;
+}
+
+Findings find_stuck_threads(const Survey& survey) {
+  const auto& part = survey.part<LocksPart>();
+  std::vector<StuckWait> waits = part.contention.stuck_waits();
+  std::erase_if(waits, [&part](const StuckWait& wait) { return finalizes(part.sites, wait.origin.site); });
+  if (waits.empty()) return {};
+  rank_by(waits, &StuckWait::waited_ms);
+
+  OrderedMap<std::string, uint64_t> by_place;
+  std::vector<OriginWeight> weights;
+  for (const StuckWait& wait : waits) {
+    ++by_place[whereabouts(part.sites, wait.origin)];
+    weights.push_back({wait.origin, {wait.waited_ms, 1}});
+  }
+  std::vector<std::pair<std::string, uint64_t>> places(by_place.begin(), by_place.end());
+  rank_by(places, [](const auto& place) { return place.second; });
+  keep_top(places, most_places_named);
+  std::vector<std::string> phrases;
+  phrases.reserve(places.size());
+  for (const auto& [place, count] : places)
+    phrases.push_back(by_place.size() == 1 ? "in " + place : fmt::format("{} in {}", count, place));
+
+  const StuckWait& longest = waits.front();
+  std::string evidence =
+      fmt::format("{} waited for a lock {} {}, and never got it: {}.", counted(waits.size(), "thread"),
+                  longest.began_before ? "throughout these"
+                  : waits.size() == 1  ? "for"
+                                       : "for up to",
+                  time_in_evidence(longest.waited_ms), fmt::join(phrases, ", "));
+  evidence += longest.began_before ? " That began before the recording, so no event says who holds it."
+                                   : owner_sentence(part, longest);
+  return {{evidence, {"contention", "--stacks"}, longest.waited_ms, place_of(part.sites, weights)}};
+}
+
+Findings find_blocked_finalizer(const Survey& survey) {
+  const auto& part = survey.part<LocksPart>();
+  const auto finding = [&part](const Origin& origin, std::string_view verb, double length_ms, NextStep next) {
+    return Finding{fmt::format("The finalizer's thread has {} in {} for {}. Until it goes on, no object with "
+                               "a finalizer is freed.",
+                               verb, whereabouts(part.sites, origin), time_in_evidence(length_ms)),
+                   std::move(next), length_ms, place_of(part.sites, origin)};
+  };
+  for (const StuckWait& wait : part.contention.stuck_waits()) {
+    if (!finalizes(part.sites, wait.origin.site)) continue;
+    Finding blocked = finding(wait.origin, "waited for a lock", wait.waited_ms, {"contention", "--stacks"});
+    blocked.evidence += owner_sentence(part, wait);
+    return {blocked};
+  }
+  for (const auto& [thread, stay] : part.stays) {
+    if (!stay.is_long() || !part.sites.code().can_name(thread.process) ||
+        !finalizes(part.sites, stay.origin.site))
+      continue;
+    return {finding(stay.origin, "stayed", stay.length_ms(),
+                    {"calltree", fmt::format("--stack-source threadtime --tid {} --hot-path",
+                                             thread_number(stay.origin))})};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::vector<Rule> hang_rules() {
+  return {
+      {.code = "deadlock",
+       .title = "A deadlock",
+       .cure = "Take these locks in the same order everywhere, or let go of one before taking the other.",
+       .find = find_deadlock,
+       .urgency = Urgency::fails},
+      {.code = "stuckThreads",
+       .title = "Threads are stuck at a lock",
+       .cure = "If these places take each other's locks, it is a deadlock: take them in one order. Else look "
+               "for an owner that blocks, or never lets go.",
+       .find = find_stuck_threads,
+       .urgency = Urgency::fails,
+       .replaced_by = {"deadlock"}},
+      {.code = "finalizerBlocked",
+       .title = "The finalizer is blocked",
+       .cure = "A finalizer must take no lock and do no I/O. Move that to Dispose, and dispose the object.",
+       .find = find_blocked_finalizer,
+       .urgency = Urgency::fails}};
+}
+
+}  // namespace pvanalyze
