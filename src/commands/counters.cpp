@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "pvanalyze/analysis/counters/counters_subject.h"
+#include "pvanalyze/analysis/overview/profiles.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/report/rows.h"
 #include "pvanalyze/report/sparkline.h"
@@ -162,6 +163,10 @@ class CountersCommand final : public Command {
     Counters counters(events, name_);
     session.trace().read(events);
     const std::vector<CounterSeries> series = counters.finish();
+    const auto is_of_system = [](const CounterSeries& one) { return one.source == system_counters_source; };
+    if (name_.empty() && !series.empty() && std::all_of(series.begin(), series.end(), is_of_system))
+      session.messages().hint("to record the counters of the runtime and the application too:",
+                              recording_commands(topics::counters)[0]);
     if (session.format() != Format::text) {
       session.print(counters_document(series, timeline_ || session.settings().table == "intervals"));
     } else if (!series.empty()) {

@@ -3,6 +3,7 @@
 //   Target work SECONDS [SLEEPERS]   computes on one thread, beside threads that sleep
 //   Target gcs                       causes GCs of every kind between two lines of its input
 //   Target churn SECONDS             causes one small GC after another
+//   Target gauges                    has counters and a listener of its own: see Gauges.cs
 //   Target parent                    starts a second copy of itself, and exits with 7
 using System.Diagnostics;
 using System.Globalization;
@@ -29,6 +30,9 @@ internal static class Target
                     GC.Collect(0);
                     Thread.Sleep(1);
                 }
+                return 0;
+            case "gauges":
+                Gauges.Run();
                 return 0;
             case "gcs":
                 CauseGcs();

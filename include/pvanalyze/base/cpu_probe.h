@@ -16,12 +16,16 @@ struct ThreadReading {
   uint64_t ready_ns = 0;            // runnable, but without a core
   std::string sleeps_in;            // the kernel's function; "0" if it is runnable, and empty if unknown
   std::optional<std::string> name;  // if it is new
+  int64_t outer_id = 0;             // as this process knows it
+
+  bool is_runnable() const { return sleeps_in == "0"; }
 };
 
 struct CpuReading {
   uint64_t process_cpu_ns = 0;
   size_t thread_count = 0;
   std::vector<ThreadReading> changed_threads;  // since the last reading
+  std::vector<uint32_t> ended_threads;
 };
 
 // How far a time namespace has set the process's monotonic clock ahead of ours.

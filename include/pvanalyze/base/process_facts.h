@@ -23,6 +23,7 @@ struct ProcessFacts {
   std::string working_folder;
   std::vector<std::string> arguments;
   std::optional<std::map<std::string, std::string>> environment;  // nothing for another user's process
+  std::string executable;                                         // as the process would name it
   std::string mount_namespace;                                    // the same for all that share a root
 
   // Empty if it has none.

@@ -11,7 +11,8 @@
 
 namespace pvanalyze {
 class Dispatcher;
-}
+struct CpuReading;
+}  // namespace pvanalyze
 
 namespace pvanalyze::record {
 
@@ -37,11 +38,15 @@ class Probe {
 
 using Probes = std::vector<std::unique_ptr<Probe>>;
 
+using ThreadListeners = std::vector<std::function<void(Instant, const CpuReading&, AddedEvents&)>>;
+
 struct ProbeSetup {
   Target& target;
   SessionRequest& session;         // not yet started, so a probe may change its providers
   Probes probes;                   // the ones opened so far
   std::vector<std::string> notes;  // for the user: what cannot be measured here, and why
+  // They hear of each reading of the threads' CPU time, which is too costly to take twice.
+  std::shared_ptr<ThreadListeners> thread_listeners = std::make_shared<ThreadListeners>();
 };
 
 // Adds its probes to the setup, if they can work on that target.

@@ -79,14 +79,17 @@ class CountersOnTimeAxis final : public TimeAxisAnalyzer {
 
 }  // namespace
 
-// "*" stands for all meters since .NET 10, and older runtimes ignore it.
+// "*" stands for all meters since .NET 10, and older runtimes ignore it. Their names are on lines of
+// their own, because dotnet-trace cuts at every comma. There is no ClientId, since a fixed one would let one
+// recording stop another's meters; `collect` makes one up.
 constinit const Topic topics::counters{
     "counters",
     "counter value",
-    "System.Runtime:0:4:EventCounterIntervalSec=1,Microsoft.AspNetCore.Hosting:0:4:EventCounterIntervalSec=1,"
+    "System.Runtime:0x2:4:EventCounterIntervalSec=1,Microsoft.AspNetCore.Hosting:0:4:EventCounterIntervalSec="
+    "1,"
     "System.Diagnostics.Metrics:0x2:4:SessionId=SHARED;"
-    "Metrics=\"*,System.Runtime,Microsoft.AspNetCore.Hosting,Microsoft.AspNetCore.Server.Kestrel,"
-    "System.Net.Http\";RefreshInterval=1;MaxTimeSeries=1000;MaxHistograms=100;ClientId=pvanalyze",
+    R"(Metrics="*\nSystem.Runtime\nMicrosoft.AspNetCore.Hosting\nMicrosoft.AspNetCore.Server.Kestrel\n)"
+    R"(System.Net.Http";RefreshInterval=1;MaxTimeSeries=1000;MaxHistograms=100)",
     "Record for longer than one interval. For an EventSource of your own, add "
     "NAME:0:4:EventCounterIntervalSec=1.",
     is_any_of<libraries::CounterValue>,

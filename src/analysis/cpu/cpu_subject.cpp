@@ -100,8 +100,7 @@ class CpuTally final : public ProcessTally {
 constinit const Topic topics::cpu{
     "CPU samples",
     "CPU sample",
-    "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x4018:5,"
-    "System.Runtime:0:4:EventCounterIntervalSec=1",
+    "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x4018:5",
     "",
     is_cpu_sample,
     "PerfView collect /KernelEvents=Default"};

@@ -10,6 +10,9 @@
 namespace pvanalyze {
 namespace {
 
+// They give lines to the trace of a program that crashed, which has no rundown.
+constexpr std::string_view il_maps = "Microsoft-Windows-DotNETRuntime:0x20000:4";
+
 bool is_recorded_by(const Subject& subject, std::string_view profile) {
   return std::find(subject.profiles.begin(), subject.profiles.end(), profile) != subject.profiles.end();
 }
@@ -43,8 +46,8 @@ const std::vector<RecordingProfile>& recording_profiles() {
       {"gc-verbose", "GCs and sampled allocations"},
       {"counters", "the counters of the runtime and its libraries"},
       {"cpu", "where the CPU time goes"},
-      {default_profile, "CPU, GCs, allocations, JIT, exceptions, locks and the thread pool"},
-      {"requests", "HTTP requests, and what each spent its time on"},
+      {default_profile, "CPU, GCs, allocations, JIT, exceptions, locks and the thread pool", "", il_maps},
+      {"requests", "HTTP requests, and what each spent its time on", "", il_maps},
       {heap_profile, "one snapshot of the heap; the process stands still while it is written"},
       {"none", "only what --providers names"},
       {"cpu-sampling", "", default_profile},

@@ -7,8 +7,7 @@ namespace pvanalyze {
 constinit const Topic topics::everything{
     "events",
     "event",
-    "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0xC019:5,"
-    "System.Runtime:0:4:EventCounterIntervalSec=1",
+    "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0xC019:5",
     "",
     [](const EventType& /*type*/, const clr::Description& /*description*/) { return true; },
     "PerfView collect"};

@@ -62,12 +62,11 @@ class ThreadPoolLane final : public LaneAnalyzer {
 
 }  // namespace
 
-// The keyword 0x10000 is the pool's. The counters tell the length of its queue.
+// The keyword 0x10000 is the pool's.
 constinit const Topic topics::thread_pool{
     "thread pool",
     "thread pool event",
-    "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x14018:4,"
-    "System.Runtime:0:4:EventCounterIntervalSec=1",
+    "Microsoft-DotNETCore-SampleProfiler:0:5,Microsoft-Windows-DotNETRuntime:0x14018:4",
     "",
     is_any_of<clr::PoolWorkerCount, clr::PoolAdjustment, clr::ThreadSample>,
     "PerfView collect /ThreadTime"};

@@ -36,10 +36,13 @@ class WatchedThread {
  public:
   WatchedThread(std::string folder, int64_t id, bool keeps_files_open) : folder_(std::move(folder)) {
     last_.thread = static_cast<uint32_t>(innermost_id(folder_, id));
+    last_.outer_id = id;
     if (!keeps_files_open) return;
     schedstat_.emplace(folder_ + "/schedstat");
     wchan_.emplace(folder_ + "/wchan");
   }
+
+  uint32_t id() const { return last_.thread; }
 
   // Adds a reading if the thread has run or waited for a core since the last. False if it has ended.
   bool read_into(std::vector<ThreadReading>& readings) {
@@ -87,8 +90,11 @@ class ProcCpuProbe final : public CpuProbe {
     if (!process_cpu_ns || stat(task_folder_.c_str(), &status) != 0) return std::nullopt;
 
     CpuReading reading{*process_cpu_ns};
-    for (auto thread = threads_.begin(); thread != threads_.end();)
-      thread = thread->second.read_into(reading.changed_threads) ? std::next(thread) : threads_.erase(thread);
+    for (auto thread = threads_.begin(); thread != threads_.end();) {
+      const bool has_ended = !thread->second.read_into(reading.changed_threads);
+      if (has_ended) reading.ended_threads.push_back(thread->second.id());
+      thread = has_ended ? threads_.erase(thread) : std::next(thread);
+    }
     // The folder has a link from each thread, and two more.
     if (status.st_nlink != threads_.size() + 2) add_new_threads(reading.changed_threads);
     reading.thread_count = threads_.size();

@@ -68,6 +68,7 @@ std::optional<ProcessFacts> facts_of(int64_t id) {
     }
   }
   std::error_code ignored;
+  facts.executable = std::filesystem::read_symlink(folder + "/exe", ignored).string();
   facts.mount_namespace = std::filesystem::read_symlink(folder + "/ns/mnt", ignored).string() +
                           std::filesystem::read_symlink(facts.root_folder, ignored).string();
   return facts;

@@ -9,6 +9,7 @@
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
+#include "pvanalyze/record/naming_sink.h"
 #include "pvanalyze/record/probes/usual_probes.h"
 #include "pvanalyze/record/runtime_recorder.h"
 #include "snapshot_rule.h"
@@ -120,9 +121,10 @@ class CollectCommand final : public Command {
       if (file) return file->write(bytes);
       session.console().out(bytes);
     });
+    record::NamingSink named(record::PdbSearch::of(attachment.target()), writer);
     record::LiveEvents live;
     record::SinkGroup sinks;
-    sinks.include(writer);
+    sinks.include(named);
     if (!kind.rules.empty()) sinks.include(live.sink());
 
     record::RuntimeRecorder recorder(attachment.target(), kind.plan, sinks);
@@ -143,6 +145,7 @@ class CollectCommand final : public Command {
 
     const double seconds = std::chrono::duration<double>(attachment.elapsed()).count();
     const int exit_code = attachment.finish(messages, !kind.own_end.empty());
+    for (const std::string& note : named.notes()) messages.note(note);
     warn_of_faults(recorder, attachment.target(), kind, messages);
     messages.say(fmt::format("Wrote {} ({}, {:.1f} s).", destination,
                              decimal_size(static_cast<double>(writer.size())), seconds));

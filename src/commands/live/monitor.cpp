@@ -15,6 +15,7 @@
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/record/eventpipe/discovery.h"
 #include "pvanalyze/record/live_events.h"
+#include "pvanalyze/record/naming_sink.h"
 #include "pvanalyze/record/probes/usual_probes.h"
 #include "pvanalyze/record/runtime_recorder.h"
 #include "trace_file.h"
@@ -127,9 +128,10 @@ class Monitor {
   void follow(record::Target& target, TraceFile* file, bool starts_clock = true) {
     record::LiveEvents source;
     record::TraceWriter writer([file](std::string_view bytes) { file->write(bytes); });
+    record::NamingSink named(record::PdbSearch::of(target), writer);
     record::SinkGroup sinks;
     sinks.include(source.sink());
-    if (file != nullptr) sinks.include(writer);
+    if (file != nullptr) sinks.include(named);
     record::RuntimeRecorder recording(target, plan_, sinks);
     if (starts_clock) has_begun_ = true;
     view_.attached(target);

@@ -135,7 +135,7 @@ class CpuStacksCommand final : public Command {
             .description =
                 "Exclusive is what a method took itself, and inclusive adds all that it called. CPU time "
                 "is the kernel's if the trace has that, as one by `collect` on Linux does. Otherwise it "
-                "is scaled to the runtime's counter, or estimated; the result says which. The time that "
+                "is scaled to the process's counter, or estimated; the result says which. The time that "
                 "threads waited is left out and reported, and --stack-source threadtime includes it.\n"
                 "The html format is a flame graph in one file. The others are for viewers: speedscope, "
                 "pprof, chrome for Perfetto, and folded for flamegraph.pl, which counts time in "

@@ -22,6 +22,7 @@ struct IpcCommand {
 
 constexpr IpcCommand stop_tracing{2, 1};
 constexpr IpcCommand collect_tracing_2{2, 3};  // every runtime since 3.1 has it
+constexpr IpcCommand collect_tracing_4{2, 5};
 constexpr IpcCommand resume_runtime{4, 1};
 constexpr IpcCommand set_environment_variable{4, 3};
 constexpr IpcCommand process_info_2{4, 4};
@@ -57,13 +58,20 @@ ByteWriter start_request(const SessionRequest& session) {
   ByteWriter payload;
   // In a 32-bit process 4096 MB would wrap around to 0.
   payload.u32(std::min(session.buffer_mb, most_buffer_mb - 1)).u32(nettrace_format);
-  payload.u8(session.wants_rundown ? 1 : 0).u32(static_cast<uint32_t>(session.providers.size()));
+  if (session.is_of_gcs_alone) {
+    constexpr uint64_t gc_rundown = 0x1;
+    constexpr uint8_t no_stacks = 0;
+    payload.u64(session.wants_rundown ? gc_rundown : 0).u8(no_stacks);
+  } else {
+    payload.u8(session.wants_rundown ? 1 : 0);
+  }
+  payload.u32(static_cast<uint32_t>(session.providers.size()));
   for (const Provider& provider : session.providers) {
     payload.u64(provider.keywords).u32(provider.level);
     put_ipc_string(payload, provider.name);
     put_ipc_string(payload, provider.arguments);
   }
-  return ipc_message(collect_tracing_2, payload);
+  return ipc_message(session.is_of_gcs_alone ? collect_tracing_4 : collect_tracing_2, payload);
 }
 
 ByteWriter stop_request(uint64_t session_id) {

@@ -20,6 +20,7 @@ struct SessionRequest {
   std::vector<Provider> providers;
   uint32_t buffer_mb = 256;
   bool wants_rundown = true;
+  bool is_of_gcs_alone = false;  // no stacks, and only the GC's part of the rundown; it needs .NET 9
 };
 
 // Throws UsageError for a request that no runtime should be sent.

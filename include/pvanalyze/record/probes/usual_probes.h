@@ -10,4 +10,7 @@ std::vector<ProbeOpener> usual_probes();
 // Each thread's CPU time, as the kernel counts it.
 void open_thread_cpu_probe(ProbeSetup& setup);
 
+// The process's CPU time, memory and threads, and its container's limits.
+void open_usage_probe(ProbeSetup& setup);
+
 }  // namespace pvanalyze::record

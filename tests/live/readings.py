@@ -1,0 +1,95 @@
+#!/usr/bin/env python3
+"""Tries what collect stores beside the runtime's events, and that it leaves the process's counters alone.
+
+check.py runs it.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from check import HERE, ROOT, Word, build, expect, next_line, press_enter, running
+
+
+def line_marked(site: str) -> int:
+    lines = (HERE / "Gauges.cs").read_text().splitlines()
+    return next(number for number, line in enumerate(lines, 1) if line.endswith(f"// site: {site}"))
+
+
+class ReadingChecks:
+    def __init__(self, pvanalyze: Path, target: Path, scratch: Path) -> None:
+        self.pvanalyze, self.target, self.scratch = pvanalyze, target, scratch
+
+    def answer(self, *words: Word) -> Any:
+        return json.loads(subprocess.check_output([self.pvanalyze, *words, "--strict", "--format", "json"],
+                                                  stderr=subprocess.DEVNULL))
+
+    def collect(self, pid: int, name: str, *options: str) -> Path:
+        trace = self.scratch / name
+        subprocess.run([self.pvanalyze, "collect", "-p", str(pid), "-o", trace, *options], check=True,
+                       stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        return trace
+
+    def series(self, trace: Path, name: str) -> Any:
+        return self.answer("counters", trace, "--name", name, "--timeline")["series"][0]
+
+    def default_recording(self, target: "subprocess.Popen[str]") -> None:
+        trace = self.collect(target.pid, "default.nettrace", "--duration", "1.2s")
+        status = Path(f"/proc/{target.pid}/status").read_text().split()
+        resident = 1024 * int(status[status.index("VmRSS:") + 1])
+        press_enter(target)
+        expect(next_line(target) == "Interval=200\n", "a recording leaves a listener's interval as it was")
+        expect(0.7 < self.series(trace, "process.memory.resident")["last"] / resident < 1.3,
+               "it has the working set from the operating system")
+        throws = self.answer("cpustacks", trace, "--stack-source", "exceptions")["items"][0]
+        expect(throws["file"].endswith("Gauges.cs") and throws["line"] == line_marked("throw"),
+               "it has the line of a throw")
+        waits = self.answer("cpustacks", trace, "--stack-source", "waiting", "--app")["items"]
+        main = next(row for row in waits if "Gauges.Run" in row["name"])
+        expect(main["line"] == line_marked("wait") and main["exclusive"] > 900,
+               f"it has a wait of {main['exclusive']:.0f} ms that began before it, and its line")
+        expect(trace.stat().st_size < 1_000_000, f"it takes {trace.stat().st_size} bytes")
+
+    def gcs_alone(self, target: "subprocess.Popen[str]") -> None:
+        trace = self.collect(target.pid, "gc.nettrace", "--profile", "gc", "--duration", "100ms")
+        expect(len(self.answer("events", trace, "--type", "DCStopVerbose")) < 20
+               and self.answer("info", trace)["runtimeVersion"] is not None,
+               "a recording of GCs knows its runtime, and does not list the methods")
+
+    def two_recordings(self, target: "subprocess.Popen[str]") -> None:
+        options = ("--profile", "counters", "--providers", "System.Diagnostics.Metrics:0x2:4:Metrics=Live.Gauges")
+        long = self.scratch / "long.nettrace"
+        with running(self.pvanalyze, "collect", "-p", str(target.pid), "-o", long, "--duration", "6s",
+                     *options) as first:
+            short = self.collect(target.pid, "short.nettrace", "--duration", "2.5s", *options)
+            first.wait()
+        counts = [len(self.series(trace, "Live.Gauges")["intervals"]) for trace in (long, short)]
+        expect(counts[0] >= 5 and counts[1] >= 2, f"two recordings of counters at once are whole: {counts}")
+
+    def run(self) -> None:
+        with running(self.target, "gauges") as target:
+            next_line(target)
+            press_enter(target)
+            next_line(target)
+            self.default_recording(target)
+            self.gcs_alone(target)
+            self.two_recordings(target)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pvanalyze", type=Path, default=ROOT / "build/pvanalyze")
+    parser.add_argument("--target", type=Path, help="a build of Target.csproj; else one is made")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["TMPDIR"] = scratch
+        target = options.target or build(HERE, ROOT / "build-live/10") / "Target"
+        ReadingChecks(options.pvanalyze.resolve(), target, Path(scratch)).run()
+
+
+if __name__ == "__main__":
+    main()
