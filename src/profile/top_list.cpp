@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "pvanalyze/base/numbers.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/profile/plumbing.h"
 
