@@ -78,6 +78,7 @@ std::vector<Rule> cpu_rules() {
            .title = "A hot method",
            .cure = "Call it less often, keep its results, or give it less to do.",
            .find = find_hot_method,
+           .symptom_of = {"dynamicCode"},
            .join = join_survey<HotMethodsPart>}};
 }
 

@@ -1,6 +1,9 @@
 // What the GCs cost. Those that a measuring tool asked for never count.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/gc/gc_details.h"
@@ -13,6 +16,8 @@ namespace {
 
 constexpr Threshold paused_share_threshold{50, 10};  // ms, and percent of the time
 constexpr double long_pause_ms = 100;
+constexpr Threshold fragmentation_threshold{20e6, 40};  // bytes, and percent of the heap
+constexpr uint32_t least_pinned_objects = 200;
 
 Findings find_paused_share(const Survey& survey) {
   const auto& part = survey.part<GcPart>();
@@ -64,6 +69,49 @@ Findings find_induced_gcs(const Survey& survey) {
            place_of(part.sites, part.askers.weights())}};
 }
 
+struct PinsPart final : SurveyPart {
+  explicit PinsPart(Survey& survey) {
+    survey.events().on<clr::PinnedObjectsCounted>(
+        [this](const Event& event, const clr::PinnedObjectsCounted& pinned) {
+          if (pinned.count > 0) latest[event.process] = pinned.count;
+        });
+  }
+
+  OrderedMap<ProcessId, uint32_t> latest;
+};
+
+// The free space between the objects that can be moved, and its share, as the least of the last few GCs:
+// after one GC alone it can be large by chance.
+std::pair<double, double> lasting_free_space(const GcSummary& summary) {
+  constexpr size_t last_few = 3;
+  std::vector<std::pair<double, double>> spaces;
+  for (auto gc = summary.gcs.rbegin(); gc != summary.gcs.rend() && spaces.size() < last_few; ++gc) {
+    if (!(*gc)->has_generations()) continue;
+    GenerationHistory small;
+    for (size_t generation = 0; generation <= 2; ++generation)
+      small += (*gc)->history->generations.at(generation);
+    const double free_bytes = small.size_after - small.objects_after;
+    spaces.emplace_back(free_bytes, percent_of(free_bytes, small.size_after));
+  }
+  return spaces.size() < last_few ? std::pair(0.0, 0.0) : *std::min_element(spaces.begin(), spaces.end());
+}
+
+Findings find_pinning(const Survey& survey) {
+  for (const GcSummary& summary : survey.part<GcPart>().summaries) {
+    const uint32_t* const pinned = survey.part<PinsPart>().latest.find(summary.log->process);
+    const auto [free_bytes, percent] = lasting_free_space(summary);
+    if (pinned == nullptr || *pinned < least_pinned_objects ||
+        !fragmentation_threshold.is_reached(free_bytes, percent))
+      continue;
+    return {{fmt::format(
+                 "{} of the heap, {:.0f}%, is free space that the GC cannot close up, with {} in its way.",
+                 decimal_size(free_bytes), percent, counted(*pinned, "pinned object")),
+             {"gcstats", "--details"},
+             summary.pauses.total_ms}};
+  }
+  return {};
+}
+
 }  // namespace
 
 std::vector<Rule> gc_rules() {
@@ -73,17 +121,23 @@ std::vector<Rule> gc_rules() {
        .cure =
            "Allocate less, above all objects that outlive a GC. Server GC trades memory for fewer pauses.",
        .find = find_paused_share,
-       .symptom_of = {"allocationSite", "largeObjectChurn", "gcInduced"}},
+       .symptom_of = {"allocationSite", "largeObjectChurn", "gcInduced", "pinning"}},
       {.code = "gcLongPauses",
        .title = "Long GC pauses",
        .cure = "A pause grows with what survives it, so keep fewer objects alive. Leave background GC on.",
        .find = find_long_pauses,
-       .symptom_of = {"largeObjectChurn", "gcInduced"}},
+       .symptom_of = {"largeObjectChurn", "gcInduced", "pinning"}},
       {.code = "gcInduced",
        .title = "Induced GCs",
        .cure = "Remove the call of GC.Collect.",
        .find = find_induced_gcs,
-       .join = join_survey<GcAskersPart>}};
+       .join = join_survey<GcAskersPart>},
+      {.code = "pinning",
+       .title = "Pinned objects break up the heap",
+       .cure = "Free each pinned GCHandle soon. Take buffers that stay pinned from GC.AllocateArray(pinned: "
+               "true).",
+       .find = find_pinning,
+       .join = join_survey<PinsPart>}};
 }
 
 }  // namespace pvanalyze

@@ -1,13 +1,56 @@
 // Time spent compiling.
 #include <fmt/format.h>
 
+#include "pvanalyze/analysis/findings/evidence.h"
+#include "pvanalyze/analysis/findings/growth.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/jit/jit_subject.h"
 
 namespace pvanalyze {
 namespace {
 
-constexpr Threshold jit_heavy_threshold{100, 20};  // ms, and percent of the time
+constexpr Threshold jit_heavy_threshold{100, 20};    // ms, and percent of the time
+constexpr Threshold dynamic_code_threshold{20, 50};  // methods, and ms
+
+// The runtime's own stubs and invokers are made once for each signature or method.
+bool is_generated_by_a_program(std::string_view method) {
+  return !method.starts_with("IL_STUB_") && !method.starts_with("InvokeStub_");
+}
+
+struct DynamicCodePart final : SurveyPart {
+  explicit DynamicCodePart(Survey& survey) : sites(survey.sites()) {
+    survey.events().on<clr::JittingStarted>(
+        [this](const Event& event, const clr::JittingStarted& started) {
+          if (started.name.type.equals("dynamicClass") && is_generated_by_a_program(started.name.name.str()))
+            methods.add(sites, event);
+        },
+        {Delivery::with_stack});
+  }
+
+  CallSites& sites;
+  Repeats methods;
+};
+
+Findings find_dynamic_code(const Survey& survey) {
+  const auto& part = survey.part<DynamicCodePart>();
+  const std::optional<Growth> growth = steady_growth(part.methods.count(), survey);
+  if (!growth) return {};
+  JitTotals totals;
+  for (const JitLog* const log : survey.part<JitPart>().jit.logs()) {
+    for (const Compilation& one : log->compilations) {
+      if (one.method.type() == "dynamicClass" && is_generated_by_a_program(one.method.method()))
+        totals += one.totals;
+    }
+  }
+  if (!dynamic_code_threshold.is_reached(growth->amount(), totals.time_ms)) return {};
+  const std::optional<FrameName> place = place_of(part.sites, part.methods.weights());
+  return {{fmt::format("{} were made and compiled at a steady rate, which took {}{}.",
+                       counted(totals.count, "dynamic method"), time_in_evidence(totals.time_ms),
+                       place ? "; most came from " + frame_in_evidence(*place) : ""),
+           {"events", "--type JittingStarted --payload dynamicClass --stacks --limit 10"},
+           totals.time_ms,
+           place}};
+}
 
 Findings find_heavy_jit(const Survey& survey) {
   const JitTotals& totals = survey.part<JitPart>().totals;
@@ -22,10 +65,19 @@ Findings find_heavy_jit(const Survey& survey) {
 }  // namespace
 
 std::vector<Rule> jit_rules() {
-  return {{.code = "jitHeavy",
-           .title = "JIT-heavy start-up",
-           .cure = "Publish with ReadyToRun, which compiles most methods beforehand.",
-           .find = find_heavy_jit}};
+  return {
+      {.code = "dynamicCode",
+       .title = "Code is compiled again and again",
+       .cure = "Build the Regex, expression or serializer's options once, and keep it in a static field. In "
+               "a query, use parameters in place of constants.",
+       .find = find_dynamic_code,
+       .join = join_survey<DynamicCodePart>},
+      {.code = "jitHeavy",
+       .title = "Much time waiting for the JIT",
+       .cure =
+           "This ends as a program warms up. Publishing with ReadyToRun compiles most methods beforehand.",
+       .find = find_heavy_jit,
+       .replaced_by = {"dynamicCode", "assemblyLeak"}}};
 }
 
 }  // namespace pvanalyze

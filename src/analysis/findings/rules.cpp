@@ -11,6 +11,8 @@ const std::vector<Rule>& all_rules() {
         cpu_rules(),
         gc_rules(),
         memory_rules(),
+        leak_rules(),
+        limit_rules(),
         jit_rules(),
         exception_rules(),
         lock_rules(),

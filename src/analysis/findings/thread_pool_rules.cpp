@@ -56,7 +56,7 @@ std::vector<Rule> thread_pool_rules() {
            .title = "A saturated thread pool",
            .cure = "Spend less CPU on each piece of work, or add cores. More threads will not help.",
            .find = find_saturation,
-           .symptom_of = {"hotMethod"}}};
+           .symptom_of = {"hotMethod", "cpuThrottled"}}};
 }
 
 }  // namespace pvanalyze

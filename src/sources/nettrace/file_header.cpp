@@ -107,6 +107,7 @@ void read_v6_trace_block(ByteReader& reader, TraceHeader& trace) {
   if (!trace.process) trace.traits = linux_recorder;
   // It always states its sampling rate. Another writer's last sequence point may have any time.
   trace.traits.marks_its_end = !trace.process && states_sampling_rate;
+  trace.traits.is_machine_wide = trace.traits.marks_its_end;
 }
 
 FileHeader parse_whole_header(Bytes file) {

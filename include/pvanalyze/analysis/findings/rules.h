@@ -12,6 +12,8 @@ std::vector<Rule> exception_rules();
 std::vector<Rule> gc_rules();
 std::vector<Rule> hang_rules();
 std::vector<Rule> jit_rules();
+std::vector<Rule> leak_rules();
+std::vector<Rule> limit_rules();
 std::vector<Rule> lock_rules();
 std::vector<Rule> memory_rules();
 std::vector<Rule> recording_rules();
