@@ -67,10 +67,13 @@ void print_in_every_way(const clr::Description& description, ValueList values) {
 void read_as_library_values(Bytes payload) {
   libraries::parse_real(as_chars(payload));
   const Guid id = Guid::from(payload.first(std::min(payload.size(), sizeof(Guid))));
-  const ProcessId process{1};
-  const std::string text = libraries::activity_text(id, process);
-  const std::optional<Guid> parent = libraries::parent_activity(id, process);
-  if (parent && !text.starts_with(libraries::activity_text(*parent, process))) std::abort();
+  libraries::activity_text(id, ProcessId{1});
+  libraries::may_be_shared(id);
+  // Each step outwards takes at least half a byte off the path.
+  size_t steps = 0;
+  for (std::optional<Guid> outer = id; outer; outer = libraries::outer_activity(*outer)) {
+    if (++steps > 2 * sizeof(Guid)) std::abort();
+  }
 }
 
 }  // namespace

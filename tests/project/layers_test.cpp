@@ -58,7 +58,7 @@ TEST_CASE("a module includes only the modules below it", "[project]") {
 TEST_CASE("inside analysis, includes go one way too", "[project]") {
   const std::vector<std::string_view> order = split(
       "events processes stacks survey "
-      "counters cpu exceptions gc heap io jit locks memory thread_pool requests "
+      "awaits counters cpu exceptions gc heap io jit locks memory thread_pool requests "
       "findings overview",
       ' ');
   const auto rank_of = [&order](std::string_view folder) {

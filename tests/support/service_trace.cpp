@@ -17,7 +17,26 @@ Guid guid_with_checksum(Payload bytes) {
   return Guid::from(bytes.u32(sum ^ TraceSpec().process).bytes());
 }
 
+TypeSpec diagnostic_type(uint32_t id, const std::string& name, const std::string& second_field) {
+  const FieldSpec pair{Code::structure, "", {{Code::text, "Key"}, {Code::text, "Value"}}};
+  return {"Microsoft-Diagnostics-DiagnosticSource",
+          id,
+          0,
+          name,
+          {{Code::text, "SourceName"}, {Code::text, second_field}, {Code::array, "Arguments", {pair}}}};
+}
+
+Payload diagnostic_payload(std::string_view source, std::string_view name, const Arguments& arguments) {
+  Payload payload = Payload().text(source).text(name).u16(arguments.size());
+  for (const auto& [key, value] : arguments) payload.text(key).text(value);
+  return payload;
+}
+
 }  // namespace
+
+Guid packed_activity_id(const Buffer& path) {
+  return guid_with_checksum(Payload().raw(path));
+}
 
 // Each number is written in the form that takes two bytes.
 Guid activity_id(const ActivityNumbers& path) {
@@ -43,18 +62,33 @@ void ServiceTrace::stop_request(const ActivityNumbers& id, double ms, uint64_t t
 
 void ServiceTrace::outcome(const ActivityNumbers& id, double ms, std::string_view path, int status,
                            std::string_view route_values) {
-  const FieldSpec pair{Code::structure, "", {{Code::text, "Key"}, {Code::text, "Value"}}};
-  const std::vector<FieldSpec> fields{
-      {Code::text, "SourceName"}, {Code::text, "EventName"}, {Code::array, "Arguments", {pair}}};
-  Payload payload = Payload().text("Microsoft.AspNetCore").text(hosting_source + ".EndRequest").u16(3);
-  payload.text("Path")
-      .text(path)
-      .text("StatusCode")
-      .text(std::to_string(status))
-      .text("Route")
-      .text(route_values);
   within(id);
-  event({"Microsoft-Diagnostics-DiagnosticSource", 2, 0, "Event", fields}, ms, 1, payload);
+  diagnostic(ms, "Microsoft.AspNetCore", hosting_source + ".EndRequest",
+             {{"Path", std::string(path)},
+              {"StatusCode", std::to_string(status)},
+              {"Route", std::string(route_values)}});
+}
+
+void ServiceTrace::diagnostic(double ms, std::string_view source, std::string_view name,
+                              const Arguments& arguments, const Stack& stack) {
+  event(diagnostic_type(2, "Event", "EventName"), ms, 1, diagnostic_payload(source, name, arguments), stack);
+}
+
+void ServiceTrace::span_end(double ms, std::string_view source, std::string_view name, double length_ms,
+                            std::string_view tags, Arguments more, uint64_t thread) {
+  more.insert(more.end(),
+              {{"Ticks", fmt::format("{:.0f}", length_ms * 10'000)}, {"Tags", std::string(tags)}});
+  event(diagnostic_type(12, "ActivityStop", "ActivityName"), ms, thread,
+        diagnostic_payload(source, name, more));
+}
+
+void ServiceTrace::await(uint64_t frame, uint32_t task, uint32_t waiting_task, double from_ms,
+                         std::optional<double> to_ms) {
+  const std::string tasks = "System.Threading.Tasks.TplEventSource";
+  if (!awaiter_) awaiter_ = method("System.Runtime.CompilerServices.TaskAwaiter", "OutputWaitEtwEvents");
+  event({tasks, 10, 3}, from_ms, 1, Payload().u32(1).u32(0).u32(task).u32(2).u32(waiting_task),
+        {*awaiter_, frame});
+  if (to_ms) event({tasks, 11, 0}, *to_ms, 1, Payload().u32(1).u32(0).u32(task));
 }
 
 void ServiceTrace::request(const ActivityNumbers& id, double from_ms, double to_ms, std::string_view path,
@@ -75,12 +109,15 @@ void ServiceTrace::kestrel(const ActivityNumbers& id, double ms, bool starts, st
 }
 
 void ServiceTrace::call(const ActivityNumbers& id, double from_ms, double to_ms, std::string_view path,
-                        std::optional<int> status) {
-  const std::vector<FieldSpec> fields{
-      {Code::text, "scheme"}, {Code::text, "host"}, {Code::i32, "port"}, {Code::text, "pathAndQuery"}};
+                        std::optional<int> status, uint32_t http_version) {
+  const std::vector<FieldSpec> fields{{Code::text, "scheme"},
+                                      {Code::text, "host"},
+                                      {Code::i32, "port"},
+                                      {Code::text, "pathAndQuery"},
+                                      {Code::i32, "versionMajor"}};
   within(id);
   event({"System.Net.Http", 1, 0, "RequestStart", fields}, from_ms, 9,
-        Payload().text("https").text("lab").u32(443).text(path));
+        Payload().text("https").text("lab").u32(443).text(path).u32(http_version));
   if (!status) return;
   event({"System.Net.Http", 2, 0, "RequestStop", {{Code::i32, "statusCode"}}}, to_ms, 9,
         Payload().u32(static_cast<uint32_t>(*status)));

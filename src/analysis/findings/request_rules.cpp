@@ -1,114 +1,118 @@
-// Endpoints and outgoing calls that are slow, or that fail.
+// Endpoints that are slow, always or now and then, or that fail.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/rules.h"
-#include "pvanalyze/analysis/requests/requests_subject.h"
-#include "pvanalyze/base/text.h"
-#include "pvanalyze/base/unicode.h"
+#include "pvanalyze/analysis/requests/sql_text.h"
+#include "request_evidence.h"
 
 namespace pvanalyze {
 namespace {
 
-constexpr Threshold slow_median_threshold{3, 250};  // requests or calls, and their median in ms
-constexpr double slow_p99_ms = 500;
-constexpr double longest_warm_up_ms = 2000;
-constexpr Threshold failing_threshold{3, 2};  // failures, and percent of the endpoint's requests
-constexpr size_t most_findings_of_a_code = 3;
+constexpr uint64_t fewest_requests_for_outliers = 50;
+constexpr double most_outliers_percent = 5;
+constexpr double outlier_factor = 10;  // their mean, against the endpoint's p90
 
-// Only to rank a failing endpoint among the other findings.
-constexpr double nominal_failure_ms = 1000;
+struct Explanation {
+  std::string words;  // to follow "mostly"
+  std::optional<FrameName> place;
+};
 
-// The first request to an endpoint waits for the JIT, and just after attaching also for the tracing code.
-bool was_only_warming_up(const ActivityRow& row) {
-  const auto is_long = [](float duration_ms) { return duration_ms >= slow_p99_ms; };
-  return row.count > 1 && row.first_start_ms < longest_warm_up_ms && row.first_duration_ms >= slow_p99_ms &&
-         row.first_duration_ms < longest_warm_up_ms &&
-         std::count_if(row.durations_ms.begin(), row.durations_ms.end(), is_long) == 1;
-}
-
-bool is_slow(const ActivityRow& row) {
-  // A WebSocket is one request for as long as it is open.
-  constexpr int switching_protocols = 101;
-  if (!row.latencies || row.statuses.contains(switching_protocols)) return false;
-  return (row.latencies->p99_ms >= slow_p99_ms && !was_only_warming_up(row)) ||
-         slow_median_threshold.is_reached(static_cast<double>(row.count), row.latencies->p50_ms);
-}
-
-double failed_percent(const ActivityRow& row) {
-  return percent_of(static_cast<double>(row.failures), static_cast<double>(row.count));
-}
-
-bool is_failing(const ActivityRow& row) {
-  return failing_threshold.is_reached(static_cast<double>(row.failures), failed_percent(row));
-}
-
-std::vector<const ActivityRow*> first_rows_where(const std::vector<ActivityRow>& rows,
-                                                 bool (*test)(const ActivityRow&)) {
-  std::vector<const ActivityRow*> found;
-  for (const ActivityRow& row : rows) {
-    if (!row.is_overflow && test(row) && found.size() < most_findings_of_a_code) found.push_back(&row);
+Explanation explain_thread_time(const TimeUse& use, const Survey& survey) {
+  const ThreadKey any_thread{survey.processes().front().id};
+  std::vector<OriginWeight> weights;
+  for (const auto& [site, time_ms] : use.sampled_ms) weights.push_back({{any_thread, site}, {time_ms, 1}});
+  // The kernel's samples tell only where it ran.
+  if (weights.empty()) {
+    for (const auto& [site, count] : use.kernel_samples)
+      weights.push_back({{any_thread, site}, {static_cast<double>(count), count}});
   }
-  return found;
+  const std::vector<HeavyFrame> frames = heavy_frames(survey.part<RequestsPart>().sites(), weights);
+  if (frames.empty() || frames.front().percent < 50) return {"kept a thread busy or blocked"};
+  return {"kept a thread in " + frames.front().words, frames.front().place};
 }
 
-std::string_view endpoint_in_evidence(std::string_view name) {
-  return first_units(name, 2 * evidence_name_room);
+// What took at least half of that time, if anything did.
+std::optional<Explanation> explain_time(const TimeUse& use, double total_ms, const Survey& survey) {
+  const double half_ms = total_ms / 2;
+  double thread_ms = use.unsampled_ms;
+  for (const auto& [site, time_ms] : use.sampled_ms) thread_ms += time_ms;
+  if (use.gc_pause_ms >= half_ms) return Explanation{"stood still for GCs"};
+  if (use.lock_wait_ms >= half_ms) return Explanation{"waited for a lock"};
+  if (thread_ms >= half_ms) return explain_thread_time(use, survey);
+  const std::vector<AwaitRow> awaits = survey.part<RequestsPart>().places().rows_of(use.awaits);
+  if (awaits.empty() || awaits.front().waited_ms < half_ms) return std::nullopt;
+  const AwaitRow& await = awaits.front();
+  return Explanation{await.callee ? "awaited " + frame_in_evidence(*await.callee) : "waited at one await",
+                     await.place};
 }
 
-NextStep look_at_endpoint(const ActivityRow& row) {
-  return {"requests", "--endpoint " + shell_quoted(endpoint_in_evidence(row.name))};
-}
-
-std::string slow_endpoint_evidence(const ActivityRow& row) {
-  std::string evidence = fmt::format("{}: {}", endpoint_in_evidence(row.name), latency_text(row, "request"));
-  if (!row.children.empty() && row.children.front().total_ms >= row.total_ms / 2)
-    evidence += fmt::format("; it mostly waits for {}", endpoint_in_evidence(row.children.front().name));
-  return evidence + ".";
-}
-
-// Requests overlap, so their sum can exceed the time that there was.
-double within_window(const Survey& survey, double time_ms) {
-  return std::min(time_ms, survey.window_ms());
+Explanation explain_endpoint(const ActivityRow& row, const Survey& survey) {
+  // A span may be around all that the request does.
+  const auto child = std::find_if(row.children.begin(), row.children.end(),
+                                  [](const ChildTotals& one) { return one.kind != ActivityKind::other; });
+  if (child == row.children.end() || child->total_ms < row.total_ms / 2)
+    return explain_time(row.use, row.total_ms, survey).value_or(Explanation());
+  return {"waited for " + brief_statement(child->name, 2 * evidence_name_room),
+          survey.part<RequestsPart>().places().place_of(child->where)};
 }
 
 Findings find_slow_endpoints(const Survey& survey) {
+  const auto& part = survey.part<RequestsPart>();
   Findings findings;
-  for (const ActivityRow* const row :
-       first_rows_where(survey.part<RequestsPart>().ranked.get().endpoints, is_slow)) {
-    findings.push_back({.evidence = slow_endpoint_evidence(*row),
-                        .next = look_at_endpoint(*row),
-                        .cost_ms = within_window(survey, row->total_ms),
-                        .endpoint = row->name});
+  for (const ActivityRow& row : part.totals().endpoints) {
+    if (!is_slow(row)) continue;
+    const auto [words, place] = explain_endpoint(row, survey);
+    findings.push_back({fmt::format("{}: {}{}.", endpoint_in_evidence(row.name), latency_text(row),
+                                    words.empty() ? "" : "; it mostly " + words),
+                        look_at_endpoint(survey, row.name), within_window(survey, row.total_ms), place,
+                        row.name});
   }
-  return findings;
+  return first_findings(findings);
 }
 
-Findings find_slow_calls(const Survey& survey) {
+bool has_outliers(const ActivityRow& row) {
+  const LongActivities& slow = row.long_ones;
+  if (!row.latencies || row.is_overflow || row.count < fewest_requests_for_outliers) return false;
+  // One alone may be a hiccup of the machine.
+  if (slow.count < 2 && slow.total_ms < warm_up_ms) return false;
+  return percent_of(static_cast<double>(slow.count), static_cast<double>(row.count)) <=
+             most_outliers_percent &&
+         slow.total_ms / static_cast<double>(slow.count) >= outlier_factor * row.latencies->p90_ms;
+}
+
+Findings find_outliers(const Survey& survey) {
+  const auto& part = survey.part<RequestsPart>();
   Findings findings;
-  for (const ActivityRow* const row :
-       first_rows_where(survey.part<RequestsPart>().ranked.get().outgoing, is_slow)) {
-    findings.push_back({fmt::format("{}: {}.", endpoint_in_evidence(row->name), latency_text(*row, "call")),
-                        look_at_endpoint(*row), within_window(survey, row->total_ms)});
+  for (const ActivityRow& row : part.totals().endpoints) {
+    if (!has_outliers(row)) continue;
+    const LongActivities& slow = row.long_ones;
+    const std::optional<Explanation> why = explain_time(slow.use, slow.total_ms, survey);
+    findings.push_back(
+        {fmt::format("{}: {} of {} took {:.0f} ms on average, against a median of {:.1f} ms.{}",
+                     endpoint_in_evidence(row.name), grouped(slow.count), counted(row.count, "request"),
+                     slow.total_ms / static_cast<double>(slow.count), row.latencies->p50_ms,
+                     why ? fmt::format(" Those mostly {}.", why->words) : ""),
+         look_at_endpoint(survey, row.name), within_window(survey, slow.total_ms),
+         why ? why->place : std::nullopt, row.name});
   }
-  return findings;
+  return first_findings(findings);
 }
 
 Findings find_failing_endpoints(const Survey& survey) {
   Findings findings;
-  for (const ActivityRow* const row :
-       first_rows_where(survey.part<RequestsPart>().ranked.get().endpoints, is_failing)) {
+  for (const ActivityRow& row : survey.part<RequestsPart>().totals().endpoints) {
+    if (row.is_overflow || !fails_often(row.failures, row.count)) continue;
     findings.push_back(
-        {.evidence =
-             fmt::format("{} failed in {} of {} ({:.0f}%).", endpoint_in_evidence(row->name),
-                         grouped(row->failures), counted(row->count, "request"), failed_percent(*row)),
-         .next = look_at_endpoint(*row),
-         .cost_ms = within_window(survey, static_cast<double>(row->failures) * nominal_failure_ms),
-         .endpoint = row->name});
+        {.evidence = fmt::format("{} failed in {}.", endpoint_in_evidence(row.name),
+                                 share_text(row.failures, row.count, "request")),
+         .next = look_at_endpoint(survey, row.name),
+         .cost_ms = within_window(survey, static_cast<double>(row.failures) * nominal_failure_ms),
+         .endpoint = row.name});
   }
-  return findings;
+  return first_findings(findings);
 }
 
 }  // namespace
@@ -116,10 +120,22 @@ Findings find_failing_endpoints(const Survey& survey) {
 std::vector<Rule> request_rules() {
   return {{.code = "slowEndpoint",
            .title = "A slow endpoint",
+           .cure = "Find the await, statement or method that has most of its time.",
            .find = find_slow_endpoints,
-           .symptom_of = {"threadPoolStarvation"}},
-          {.code = "slowOutgoingCall", .title = "A slow outgoing call", .find = find_slow_calls},
-          {.code = "failingEndpoint", .title = "A failing endpoint", .find = find_failing_endpoints}};
+           .symptom_of = {"deadlock", "stuckThreads", "threadPoolStarvation", "connectionPoolExhausted",
+                          "repeatedStatement", "slowConnection", "connectionChurn", "slowOutgoingCall",
+                          "failingOutgoingCall"},
+           .replaced_by = {"slowStatement", "longAwait", "latencyOutliers"}},
+          {.code = "latencyOutliers",
+           .title = "A few very slow requests",
+           .cure = "Move rare work, such as filling a cache, out of the request, or give the wait a timeout.",
+           .find = find_outliers,
+           .symptom_of = {"threadPoolStarvation", "connectionPoolExhausted", "gcLongPauses", "cpuThrottled"}},
+          {.code = "failingEndpoint",
+           .title = "A failing endpoint",
+           .cure = "Look at what it throws, and at the calls that it makes.",
+           .find = find_failing_endpoints,
+           .symptom_of = {"connectionPoolExhausted", "failingOutgoingCall"}}};
 }
 
 }  // namespace pvanalyze

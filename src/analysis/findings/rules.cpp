@@ -19,6 +19,9 @@ const std::vector<Rule>& all_rules() {
         hang_rules(),
         startup_rules(),
         request_rules(),
+        await_rules(),
+        call_rules(),
+        database_rules(),
         thread_pool_rules(),
     }) all.insert(all.end(), rules.begin(), rules.end());
     // clang-format on

@@ -1,10 +1,11 @@
 #include "pvanalyze/analysis/overview/profiles.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "pvanalyze/analysis/overview/subjects.h"
+#include "pvanalyze/analysis/requests/requests_topic.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze {
@@ -31,7 +32,7 @@ std::string collect_command_for(const Topic& topic) {
 }  // namespace
 
 std::string RecordingProfile::providers() const {
-  std::string list(extra_providers);
+  std::string list = fmt::format("{}", fmt::join(extra_providers, ","));
   for (const Subject* const subject : all_subjects()) {
     if (is_recorded_by(*subject, same_as.empty() ? name : same_as))
       list += fmt::format(",{}", subject->topic->providers);
@@ -46,14 +47,20 @@ const std::vector<RecordingProfile>& recording_profiles() {
       {"gc-verbose", "GCs and sampled allocations"},
       {"counters", "the counters of the runtime and its libraries"},
       {"cpu", "where the CPU time goes"},
-      {default_profile, "CPU, GCs, allocations, JIT, exceptions, locks and the thread pool", "", il_maps},
-      {"requests", "HTTP requests, and what each spent its time on", "", il_maps},
+      {default_profile,
+       "CPU, GCs, allocations, JIT, exceptions, locks, the thread pool and requests' times",
+       "",
+       {il_maps, request_time_providers}},
+      {"requests",
+       "requests, with their awaits, statements, calls and spans",
+       "",
+       {il_maps, dependency_providers()}},
       {heap_profile, "one snapshot of the heap; the process stands still while it is written"},
       {"none", "only what --providers names"},
       {"cpu-sampling", "", default_profile},
       {"gc-collect", "", "gc"},
       {"dotnet-sampled-thread-time", "", "cpu"},
-      {"dotnet-common", "", "", "Microsoft-Windows-DotNETRuntime:0x100003801D:4"}};
+      {"dotnet-common", "", "", {"Microsoft-Windows-DotNETRuntime:0x100003801D:4"}}};
   return profiles;
 }
 

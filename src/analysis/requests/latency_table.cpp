@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "pvanalyze/analysis/requests/sql_text.h"
 #include "pvanalyze/base/units.h"
 
 namespace pvanalyze {
@@ -22,7 +23,8 @@ FigureTable::Row latency_row(const ActivityRow& row) {
     if (!row.latencies) return {std::string(not_available)};
     return {fmt::format("{:.1f} ms", time_ms), time_ms};
   };
-  return {row.name,
+  constexpr size_t statement_room = 200;
+  return {row.kind == ActivityKind::statement ? brief_statement(row.name, statement_room) : row.name,
           {count_figure(row.count), count_figure(row.failures), time_figure(times.p50_ms),
            time_figure(times.p99_ms), time_figure(times.max_ms), time_figure(row.total_ms)}};
 }
@@ -34,6 +36,18 @@ FigureTable latency_table(std::string heading, std::span<const ActivityRow> rows
   table.sorted_column = table.headings.size() - 1;
   for (const ActivityRow& row : rows.first(std::min(rows.size(), most_rows_on_the_page)))
     table.rows.push_back(latency_row(row));
+  return table;
+}
+
+FigureTable await_table(std::span<const AwaitRow> rows) {
+  FigureTable table{{"Await", "Count", "Unfinished", "Waited"}};
+  table.sorted_column = table.headings.size() - 1;
+  for (const AwaitRow& row : rows.first(std::min(rows.size(), most_rows_on_the_page))) {
+    table.rows.push_back({row.place.display() + row.place.line_suffix(),
+                          {count_figure(row.count),
+                           count_figure(row.unfinished),
+                           {fixed(row.waited_ms, 1, " ms"), row.waited_ms}}});
+  }
   return table;
 }
 

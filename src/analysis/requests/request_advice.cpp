@@ -3,13 +3,14 @@
 #include <fmt/format.h>
 
 #include "pvanalyze/base/text.h"
+#include "pvanalyze/base/units.h"
 
 namespace pvanalyze {
 namespace {
 
-// Time in which no thread works for a request has no stacks to show.
-std::optional<Advice> advise_on_time(const std::optional<TimeParts>& parts, std::string_view subject,
+std::optional<Advice> advise_on_time(const TimeUse& use, const TimeAccount& account, std::string_view subject,
                                      std::string_view activity) {
+  const std::optional<TimeParts> parts = account.parts_of(use);
   if (!parts) return std::nullopt;
   const std::string only = "--activity " + shell_quoted(activity);
   const auto mostly = [subject](std::string_view words) {
@@ -25,7 +26,10 @@ std::optional<Advice> advise_on_time(const std::optional<TimeParts>& parts, std:
       return Advice{mostly("waited for a lock. To see where"), {"contention", only + " --stacks"}};
     case TimePart::gc_pause:
       return Advice{mostly("stood still for GCs. To see what sets them off"), {"alloc", "--top 5 --stacks"}};
-    default: return std::nullopt;
+    default:
+      if (use.awaits.empty()) return std::nullopt;
+      return Advice{mostly("awaited. To see its async stacks"),
+                    {"calltree", only + " --stack-source awaits --hot-path"}};
   }
 }
 
@@ -61,7 +65,36 @@ std::vector<std::string> gaps_in_recording(const RequestTotals& totals, const Ac
     gaps.emplace_back(
         "the trace has no statuses, so only an unhandled exception shows a failure, and routes may be "
         "guessed from paths");
+  if (totals.request_count > 0 && evidence.has_ids && !evidence.has_awaits)
+    gaps.emplace_back("the trace has no awaits, so it cannot tell at which lines requests waited");
   return gaps;
+}
+
+NextStep record_requests(ProcessId process) {
+  return {"collect", fmt::format("-p {} --profile requests --duration 30s", number_of(process)),
+          NextStep::Reads::no_trace};
+}
+
+std::vector<std::string> doubts_of_rows(const RequestTotals& totals) {
+  std::vector<std::string> doubts;
+  if (totals.has_overflow) {
+    doubts.emplace_back(
+        "there were too many different names; those that took least time share one row, which may also hold "
+        "the first "
+        "few of another");
+  }
+  uint64_t borrowed_ends = 0;
+  for (const auto* const rows : {&totals.endpoints, &totals.outgoing, &totals.others}) {
+    for (const ActivityRow& row : *rows) borrowed_ends += row.borrowed_ends;
+  }
+  if (borrowed_ends > 0) {
+    doubts.push_back(
+        fmt::format("the stops of {} that overlapped cannot be told apart, so they are in no percentile, and "
+                    "their time and "
+                    "status may be in each other's rows",
+                    grouped(borrowed_ends)));
+  }
+  return doubts;
 }
 
 std::vector<Advice> advise_on_requests(const RequestTotals& totals, const TimeAccount& account,
@@ -76,11 +109,10 @@ std::vector<Advice> advise_on_requests(const RequestTotals& totals, const TimeAc
           {fmt::format("{} failed. To see what it threw:", row.name),
            {"exceptions", fmt::format("--activity {} --stacks --limit 1", shell_quoted(row.name))}});
     }
-    on_time = advise_on_time(account.parts_of(row.use), row.name, row.name);
+    on_time = advise_on_time(row.use, account, row.name, row.name);
   } else if (!totals.slowest.empty() && totals.slowest.front().kind != ActivityKind::outgoing) {
     const Activity& slowest = totals.slowest.front();
-    on_time = advise_on_time(account.parts_of(slowest.use), "the slowest",
-                             slowest.id_text().value_or(slowest.name));
+    on_time = advise_on_time(slowest.use, account, "the slowest", slowest.id_text().value_or(slowest.name));
   }
   if (on_time) advice.push_back(*on_time);
   return advice;

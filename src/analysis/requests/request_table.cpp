@@ -1,16 +1,15 @@
 #include "pvanalyze/analysis/requests/request_table.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "pvanalyze/analysis/requests/endpoint_names.h"
 #include "pvanalyze/base/ranking.h"
-#include "pvanalyze/base/text.h"
 
 namespace pvanalyze {
 namespace {
 
-// Paths that no route took have a limit of their own, so that a scanner cannot crowd out the endpoints.
 constexpr size_t most_activity_rows = 1000;
 constexpr size_t most_not_found_rows = 100;
 
@@ -18,21 +17,8 @@ bool took_longer(const Activity& a, const Activity& b) {
   return a.duration_ms != b.duration_ms ? a.duration_ms > b.duration_ms : a.start_ms < b.start_ms;
 }
 
-void keep_if_first(ActivityRow& row, double start_ms, double duration_ms) {
-  if (start_ms >= row.first_start_ms) return;
-  row.first_start_ms = start_ms;
-  row.first_duration_ms = duration_ms;
-}
-
-void merge_rows(ActivityRow& into, const ActivityRow& row) {
-  into.count += row.count;
-  for (const auto& [status, count] : row.statuses) into.statuses[status] += count;
-  into.failures += row.failures;
-  into.total_ms += row.total_ms;
-  keep_if_first(into, row.first_start_ms, row.first_duration_ms);
-  into.durations_ms.insert(into.durations_ms.end(), row.durations_ms.begin(), row.durations_ms.end());
-  into.use += row.use;
-  add_children(into.children, row.children);
+bool is_of_connection(ActivityKind kind) {
+  return kind == ActivityKind::connection_wait || kind == ActivityKind::connection_use;
 }
 
 // The only known route that a guessed name fits, if there is just one.
@@ -50,19 +36,24 @@ void merge_guesses(std::vector<ActivityRow>& endpoints) {
   for (ActivityRow& row : endpoints) {
     ActivityRow* const route = row.naming == Naming::guessed ? route_of_guess(row.name, endpoints) : nullptr;
     if (route == nullptr) continue;
-    merge_rows(*route, row);
+    route->add(row);
     row.count = 0;
   }
   std::erase_if(endpoints, [](const ActivityRow& row) { return row.count == 0; });
 }
 
-void rank_activity_rows(std::vector<ActivityRow>& rows) {
-  for (ActivityRow& row : rows) {
-    row.latencies = latencies_of(row.durations_ms);
-    rank_by(row.children, &ChildTotals::total_ms);
-    rank_by(row.callers, &ChildTotals::total_ms);
+void add_callers(std::vector<ActivityRow>& rows, const std::vector<ActivityRow>& endpoints) {
+  HashMap<std::string_view, ActivityRow*> by_name;
+  for (ActivityRow& row : rows) by_name[row.name] = &row;
+  for (const ActivityRow& endpoint : endpoints) {
+    for (const ChildTotals& child : endpoint.children) {
+      const auto row = by_name.find(child.name);
+      if (row == by_name.end() || row->second->kind != child.kind) continue;
+      ChildTotals& caller = row->second->callers.emplace_back(child);
+      caller.name = endpoint.name;
+      caller.kind = endpoint.kind;
+    }
   }
-  rank_by(rows, [](const ActivityRow& row) { return std::pair(row.total_ms, row.count); });
 }
 
 void rank_activities(std::vector<Activity>& activities, std::vector<ActivityRow>& endpoints) {
@@ -76,108 +67,7 @@ void rank_activities(std::vector<Activity>& activities, std::vector<ActivityRow>
   }
 }
 
-}  // namespace
-
-std::optional<Latencies> latencies_of(std::vector<float>& durations_ms) {
-  if (durations_ms.empty()) return std::nullopt;
-  // Each is sought only among the durations from the one before it on.
-  auto from = durations_ms.begin();
-  const auto next_percentile = [&](size_t percent) {
-    const auto place =
-        durations_ms.begin() + static_cast<ptrdiff_t>((durations_ms.size() * percent + 99) / 100 - 1);
-    std::nth_element(std::exchange(from, place), place, durations_ms.end());
-    return static_cast<double>(*place);
-  };
-  return Latencies{next_percentile(50), next_percentile(90), next_percentile(99), next_percentile(100)};
-}
-
-std::optional<uint64_t> ActivityRow::failed() const {
-  return statuses.empty() && failures == 0 ? std::nullopt : std::optional(failures);
-}
-
-void RequestTable::add(Activity& activity) {
-  if (!query_.window.contains(activity.start_ms)) return;
-  if (activity.kind == ActivityKind::request && !activity.is_unfinished) add_as_caller(activity);
-  if (!query_.name.empty() && !activity.is_named_like(query_.name)) return;
-  if (activity.is_unfinished) {
-    if (!activity.is_in_request || !query_.name.empty()) unfinished_.push_back(std::move(activity));
-    return;
-  }
-  ActivityRow& row = row_for(activity);
-  ++row.count;
-  if (activity.status) ++row.statuses[*activity.status];
-  if (activity.has_failed()) ++row.failures;
-  if (!activity.duration_ms) return;
-  row.total_ms += *activity.duration_ms;
-  keep_if_first(row, activity.start_ms, *activity.duration_ms);
-  row.durations_ms.push_back(static_cast<float>(*activity.duration_ms));
-  row.use += activity.use;
-  add_children(row.children, activity.children);
-  keep_if_slow(activity);
-}
-
-ActivityRow& RequestTable::row_for(const Activity& activity) {
-  HashMap<std::string, ActivityRow*>& spellings = rows_by_spelling_[index_of(activity.kind)];
-  const auto known = spellings.find(activity.name);
-  ActivityRow& row = known != spellings.end() ? *known->second : find_or_add_row(activity);
-  if (row.is_overflow) return row;
-  if (known == spellings.end() && spellings.size() < 4 * most_activity_rows) spellings[activity.name] = &row;
-  if (activity.naming == Naming::routed) row.naming = Naming::routed;
-  return row;
-}
-
-ActivityRow& RequestTable::find_or_add_row(const Activity& activity) {
-  OrderedMap<std::string, ActivityRow>& rows = rows_[index_of(activity.kind)];
-  const bool is_request = activity.kind == ActivityKind::request;
-  const bool is_not_found = activity.naming == Naming::not_found;
-  std::string key = fold_case(activity.name);
-  const bool is_new = rows.find(key) == nullptr;
-  const size_t taken = is_request ? endpoints_by_naming_[index_of(activity.naming)] : rows.size();
-  if (is_new && taken >= (is_not_found ? most_not_found_rows : most_activity_rows)) {
-    const std::string name = is_not_found ? "(other paths that were not found)" : "(others)";
-    ActivityRow& rest = rows[name];
-    if (rest.count == 0) rest = {name, activity.kind, Naming::not_found, true};
-    return rest;
-  }
-  ActivityRow& row = rows[key];
-  if (is_new) {
-    row = {activity.name, activity.kind, activity.naming};
-    if (is_request) ++endpoints_by_naming_[index_of(activity.naming)];
-  }
-  return row;
-}
-
-void RequestTable::add_as_caller(const Activity& request) {
-  for (const ChildTotals& child : request.children) {
-    if (callers_.size() < 2 * most_activity_rows || callers_.contains(child.name))
-      add_child(callers_[child.name], request.name, request.kind, child.count, child.total_ms);
-  }
-}
-
-void RequestTable::keep_if_slow(Activity& activity) {
-  std::vector<Activity>& heap = activity.kind == ActivityKind::request ? slow_requests_ : slow_others_;
-  if (heap.size() == query_.slowest) {
-    if (heap.empty() || !took_longer(activity, heap.front())) return;
-    std::pop_heap(heap.begin(), heap.end(), took_longer);
-    heap.pop_back();
-  }
-  heap.push_back(std::move(activity));
-  std::push_heap(heap.begin(), heap.end(), took_longer);
-}
-
-RequestTotals RequestTable::finish() {
-  RequestTotals totals;
-  const std::array lists{&totals.endpoints, &totals.outgoing, &totals.others};
-  for (size_t kind = 0; kind < lists.size(); ++kind) {
-    for (auto& [key, row] : rows_[kind]) {
-      totals.has_overflow = totals.has_overflow || row.is_overflow;
-      row.callers = std::move(callers_[row.name]);
-      lists[kind]->push_back(std::move(row));
-    }
-  }
-  merge_guesses(totals.endpoints);
-  for (std::vector<ActivityRow>* const rows : lists) rank_activity_rows(*rows);
-
+void sum_up_endpoints(RequestTotals& totals) {
   std::vector<float> durations_ms;
   for (const ActivityRow& row : totals.endpoints) {
     totals.request_count += row.count;
@@ -185,11 +75,118 @@ RequestTotals RequestTable::finish() {
     durations_ms.insert(durations_ms.end(), row.durations_ms.begin(), row.durations_ms.end());
   }
   totals.latencies = latencies_of(durations_ms);
+}
+
+}  // namespace
+
+uint64_t RequestTotals::unfinished_requests() const {
+  return static_cast<uint64_t>(std::count_if(unfinished.begin(), unfinished.end(), [](const Activity& one) {
+    return one.kind == ActivityKind::request;
+  }));
+}
+
+ChildTotals RequestTotals::sum_of(ActivityKind kind) const {
+  ChildTotals sum{.kind = kind};
+  for (const ActivityRow& row : kind == ActivityKind::outgoing ? outgoing : statements) {
+    sum.count += row.count;
+    sum.total_ms += row.total_ms;
+    sum.failures += row.failures;
+  }
+  return sum;
+}
+
+ChildTotals RequestTotals::sum_within_endpoints(ActivityKind kind) const {
+  ChildTotals sum{.kind = kind};
+  for (const ActivityRow& endpoint : endpoints) {
+    for (const ChildTotals& child : endpoint.children) {
+      if (child.kind != kind) continue;
+      sum.count += child.count;
+      sum.total_ms += child.total_ms;
+      sum.failures += child.failures;
+    }
+  }
+  return sum;
+}
+
+AwaitSums RequestTotals::awaits() const {
+  AwaitSums sums;
+  for (const ActivityRow& row : endpoints) add_awaits(sums, row.use.awaits);
+  for (const Activity& one : unfinished) add_awaits(sums, one.use.awaits);
+  return sums;
+}
+
+RequestTable::RequestTable(RequestQuery query)
+    : query_(std::move(query)),
+      rows_(activity_kind_count, ActivityRows(most_activity_rows, others_name, query_.name)),
+      not_found_(most_not_found_rows, "(other paths that were not found)", query_.name) {}
+
+bool RequestTable::is_wanted(const Activity& activity) const {
+  return query_.name.empty() || activity.is_named_like(query_.name);
+}
+
+void RequestTable::add(Activity& activity) {
+  if (!query_.window.contains(activity.start_ms)) return;
+  has_kind_.at(index_of(activity.kind)) = true;
+  if (is_of_connection(activity.kind)) return rows_[index_of(activity.kind)].add(activity);
+  if (activity.is_unfinished) {
+    if (is_wanted(activity) && (!activity.is_in_request || !query_.name.empty()))
+      unfinished_.push_back(std::move(activity));
+    return;
+  }
+  (activity.naming == Naming::not_found ? not_found_ : rows_[index_of(activity.kind)]).add(activity);
+  if (query_.slowest > 0 && activity.duration_ms && !activity.has_borrowed_end && is_wanted(activity))
+    keep_if_slow(activity);
+}
+
+void RequestTable::keep_if_slow(Activity& activity) {
+  std::vector<Activity>& heap = activity.kind == ActivityKind::request ? slow_requests_ : slow_others_;
+  if (heap.size() == query_.slowest) {
+    if (!took_longer(activity, heap.front())) return;
+    std::pop_heap(heap.begin(), heap.end(), took_longer);
+    heap.pop_back();
+  }
+  heap.push_back(std::move(activity));
+  std::push_heap(heap.begin(), heap.end(), took_longer);
+}
+
+void RequestTable::keep_wanted_rows(RequestTotals& totals) const {
+  const auto is_unwanted = [this](const ActivityRow& row) { return !row.is_named_like(query_.name); };
+  for (auto* const rows : {&totals.endpoints, &totals.outgoing, &totals.others})
+    std::erase_if(*rows, is_unwanted);
+  HashMap<std::string_view, bool> children;
+  for (const ActivityRow& endpoint : totals.endpoints) {
+    for (const ChildTotals& child : endpoint.children) children[child.name] = true;
+  }
+  std::erase_if(totals.statements,
+                [&](const ActivityRow& row) { return is_unwanted(row) && !children.contains(row.name); });
+}
+
+RequestTotals RequestTable::finish() {
+  const auto rows_of = [this](ActivityKind kind) { return rows_[index_of(kind)].finish(); };
+  RequestTotals totals{rows_of(ActivityKind::request), rows_of(ActivityKind::outgoing),
+                       rows_of(ActivityKind::other), rows_of(ActivityKind::statement)};
+  for (ActivityRow& row : not_found_.finish()) totals.endpoints.push_back(std::move(row));
+  for (const ActivityRow& row : rows_of(ActivityKind::connection_wait)) totals.connection_waits.add(row);
+  for (const ActivityRow& row : rows_of(ActivityKind::connection_use)) totals.connection_uses.add(row);
+  totals.has_kind = has_kind_;
+  totals.tells_failed_calls = std::any_of(totals.outgoing.begin(), totals.outgoing.end(),
+                                          [](const ActivityRow& row) { return row.failed().has_value(); });
+  merge_guesses(totals.endpoints);
+  for (auto* const rows : {&totals.outgoing, &totals.others, &totals.statements})
+    add_callers(*rows, totals.endpoints);
 
   totals.slowest = std::move(slow_requests_.empty() ? slow_others_ : slow_requests_);
   totals.unfinished = std::move(unfinished_);
   rank_activities(totals.slowest, totals.endpoints);
   rank_activities(totals.unfinished, totals.endpoints);
+
+  if (!query_.name.empty()) keep_wanted_rows(totals);
+  for (auto* const rows : {&totals.endpoints, &totals.outgoing, &totals.others, &totals.statements}) {
+    rank_activity_rows(*rows);
+    totals.has_overflow = totals.has_overflow ||
+                          std::any_of(rows->begin(), rows->end(), std::mem_fn(&ActivityRow::is_overflow));
+  }
+  sum_up_endpoints(totals);
   return totals;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <utility>
 
 #include "pvanalyze/analysis/requests/activity_tracker.h"
@@ -36,7 +35,7 @@ class RequestsOnTimeAxis final : public TimeAxisAnalyzer {
   static constexpr size_t most_kept = 100'000;
 
   void keep(const Activity& activity) {
-    if (!activity.duration_ms) return;
+    if (!activity.duration_ms || activity.has_borrowed_end) return;
     const double end_ms = activity.start_ms + *activity.duration_ms;
     if (!window_.overlaps(activity.start_ms, end_ms)) return;
     std::vector<Member> details;
@@ -44,8 +43,9 @@ class RequestsOnTimeAxis final : public TimeAxisAnalyzer {
     if (activity.status) details.push_back({"status", static_cast<uint64_t>(*activity.status)});
     if (const std::optional<std::string> id = activity.id_text()) details.push_back({"id", id});
     if (activity.is_unfinished) details.push_back({"unfinished", true});
-    constexpr auto categories = std::to_array<std::string_view>({"request", "outgoing", "activity"});
-    kept_.push_back({categories.at(index_of(activity.kind)),
+    if (activity.has_failed()) details.push_back({"failed", true});
+    for (const auto& [key, value] : activity.attributes) details.push_back({key, std::optional(value)});
+    kept_.push_back({info_of(activity.kind).category,
                      {activity.process, activity.name, activity.start_ms, end_ms, std::move(details)}});
     ++count_;
     if (kept_.size() == 2 * most_kept) keep_longest();

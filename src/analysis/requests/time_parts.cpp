@@ -29,14 +29,15 @@ std::optional<TimeParts> TimeAccount::parts_of(const TimeUse& use) const {
   if (has.has_calls) parts[TimePart::outgoing] = use.outgoing_ms;
   if (has.has_children) parts[TimePart::child] = use.child_ms;
   if (has.following == ThreadFollowing::none) {
-    parts[TimePart::unknown] = use.other_ms;
+    parts[TimePart::unknown] = use.unknown_ms + use.other_ms;
     return parts;
   }
   parts[TimePart::awaiting] = use.other_ms;
   if (has_samples()) {
     split_thread_time(use, parts);
+    if (use.unknown_ms > 0) parts[TimePart::unknown] = use.unknown_ms;
   } else {
-    parts[TimePart::unknown] = use.unsampled_ms;
+    parts[TimePart::unknown] = use.unknown_ms + use.unsampled_ms;
   }
   return parts;
 }

@@ -48,13 +48,13 @@ void TimeSplitter::follow_threads(Dispatcher& events) {
         const OpenActivityPtr& opened = activity_of(event);
         if (!opened) return;
         evidence_.following = ThreadFollowing::by_awaits;
-        awaiting_[ActivityKey{event.process, {}, wait.task}] = opened;
+        awaiting_[TaskKey{event.process, wait.task}] = opened;
         move_thread(event, nullptr);
       },
       all_with_ids);
   events.on<libraries::TaskWaitEnd>(
       [this](const Event& event, const libraries::TaskWaitEnd& end) {
-        const auto found = awaiting_.find(ActivityKey{event.process, {}, end.task});
+        const auto found = awaiting_.find(TaskKey{event.process, end.task});
         if (found == awaiting_.end()) return;
         if (evidence_.following == ThreadFollowing::by_awaits) move_thread(event, found->second);
         awaiting_.erase(found);
@@ -228,30 +228,27 @@ void TimeSplitter::add_sample(const Event& event, CallSites& sites) {
 }
 
 void TimeSplitter::count_in_ancestors(OpenActivity& opened, double time_ms, bool starts) {
-  const ActivityKind kind = opened.activity.kind;
-  if (!opened.is_listed || kind == ActivityKind::request) return;
-  (kind == ActivityKind::outgoing ? evidence_.has_calls : evidence_.has_children) = true;
+  using Role = ActivityKindInfo::Role;
+  const Role role = info_of(opened.activity.kind).role;
+  if (role == Role::none) return;
+  (role == Role::call ? evidence_.has_calls : evidence_.has_children) = true;
   for_each_enclosing(opened.parent.get(), [&](OpenActivity& ancestor) {
     advance(ancestor, time_ms);
-    uint32_t& count =
-        kind == ActivityKind::outgoing ? ancestor.clock.open_calls : ancestor.clock.open_children;
+    uint32_t& count = role == Role::call ? ancestor.clock.open_calls : ancestor.clock.open_children;
     count = starts ? count + 1 : count - 1;
   });
 }
 
 void TimeSplitter::start(const OpenActivityPtr& opened, const Event& event) {
-  if (opened->is_listed) {
-    opened->activity.use = TimeUse();
-    opened->clock = {event.time_ms, pauses_[event.process].total_at(event.time_ms),
-                     std::move(opened->clock.workers)};
-  }
+  opened->clock = {event.time_ms, pauses_[event.process].total_at(event.time_ms),
+                   std::move(opened->clock.workers)};
   count_in_ancestors(*opened, event.time_ms, true);
   // The thread took the new id just before this event, when nobody knew that id yet.
-  if (evidence_.following != ThreadFollowing::none) move_thread(event, opened);
+  if (evidence_.following != ThreadFollowing::none && !opened->activity.id.is_zero())
+    move_thread(event, opened);
 }
 
 void TimeSplitter::stop(OpenActivity& opened, double time_ms) {
-  if (!opened.is_listed) return;
   advance(opened, time_ms);
   for (const ActivityClock::Worker& worker : opened.clock.workers) release(opened, worker, time_ms);
   opened.clock.workers.clear();

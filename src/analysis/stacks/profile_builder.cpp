@@ -18,15 +18,18 @@ std::optional<PathId> ProfileBuilder::path_of(CallSites& sites, const Origin& or
   if (site_paths_.size() <= index_of(origin.site)) site_paths_.resize(index_of(origin.site) + 1, not_asked);
   PathId& path = options_.by_thread ? thread_paths_.try_emplace(origin, not_asked).first.value()
                                     : site_paths_[index_of(origin.site)];
-  if (path == not_asked) {
-    std::optional<FrameId> root;
-    if (options_.by_thread) {
-      root = profile_.add_frame({FrameName::of_label(sites.thread_names().title_of(origin.thread))});
-      thread_frames_[*root] = origin.thread.thread;
-    }
-    path = path_of(sites.locations(origin.site), root).value_or(rejected);
-  }
+  if (path == not_asked) path = path_of(sites, origin, sites.locations(origin.site)).value_or(rejected);
   return path == rejected ? std::nullopt : std::optional(path);
+}
+
+std::optional<PathId> ProfileBuilder::path_of(CallSites& sites, const Origin& origin,
+                                              const std::vector<Location>& locations) {
+  if (!accepts_thread(origin.thread.thread) || !sites.is_selected(origin.site)) return std::nullopt;
+  if (!options_.by_thread) return path_of(locations);
+  const FrameId root =
+      profile_.add_frame({FrameName::of_label(sites.thread_names().title_of(origin.thread))});
+  thread_frames_[root] = origin.thread.thread;
+  return path_of(locations, root);
 }
 
 std::optional<PathId> ProfileBuilder::path_of(const std::vector<Location>& locations,

@@ -33,8 +33,12 @@ void StackAnalyzer::add(const std::vector<OriginWeight>& weights, Stacks& stacks
 }
 
 void StackAnalyzer::add_to_track(const Origin& origin, double end, double length) {
-  const std::optional<PathId> path = builder_.path_of(sites_, origin);
-  if (path && length > 0) tracks_[origin.thread].append(end, length, *path);
+  if (const std::optional<PathId> path = builder_.path_of(sites_, origin))
+    add_to_track(origin.thread, end, length, *path);
+}
+
+void StackAnalyzer::add_to_track(ThreadKey thread, double end, double length, PathId path) {
+  if (length > 0) tracks_[thread].append(end, length, path);
 }
 
 }  // namespace pvanalyze

@@ -10,6 +10,8 @@ namespace pvanalyze {
 struct RequestReport {
   RequestTotals totals;
   const TimeAccount& account;
+  AwaitPlaces& places;
+  std::vector<AwaitRow> awaits;
   uint64_t began_before = 0;
   size_t unfinished_count = 0;  // before `--top` cut the list
 };

@@ -10,11 +10,12 @@ namespace pvanalyze {
 namespace {
 
 // Adds the operand to `empty_traces` if the window or the process leaves it no event.
-Measurements measure_trace(Session& session, size_t operand, bool per_second,
+Measurements measure_trace(Session& session, size_t operand, const Gates& gates, bool per_second,
                            std::vector<size_t>& empty_traces) {
   Trace& trace = session.trace(operand);
   Dispatcher events(session.window());
   Survey survey(events, trace.header(), all_subjects());
+  gates.narrow(survey);
   survey.finish(trace.read(events));
   if (survey.event_count() == 0) empty_traces.push_back(operand);
   return measure(survey, gaps_of(trace.warnings(), std::nullopt), per_second);
@@ -122,7 +123,7 @@ class DiffCommand final : public Command {
     for (const std::string& path : more_bases_) session.open_trace(path);
     Outcome outcome{.empty_topics = {&topics::everything}, .empty_traces = {}};
     const auto measure_operand = [&](size_t operand) {
-      return measure_trace(session, operand, per_second_, outcome.empty_traces);
+      return measure_trace(session, operand, gates_, per_second_, outcome.empty_traces);
     };
     // The traces are BASE, NEW, and then those of `--base`.
     std::vector<Measurements> bases{measure_operand(0)};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pvanalyze/analysis/requests/requests_part.h"
 #include "pvanalyze/base/errors.h"
 
 namespace pvanalyze {
@@ -9,10 +10,16 @@ namespace pvanalyze {
 void Gates::declare(Options& options) {
   const auto add_gate = [this](const std::string& text) { gates_.emplace_back(text); };
   options.add({"--fail-if", "CONDITION", "Exit with 3 if this holds", add_gate}).is_repeatable = true;
+  options.text("--endpoint", "TEXT", endpoint_,
+               "Measure requests, calls and statements only for the endpoints with this in their name");
   options.flag("--missing-is-zero", leniency_.missing_is_zero,
                "In a condition, take a metric for which a trace has no events as 0");
   options.flag("--allow-incomplete", leniency_.allows_incomplete,
                "Judge a condition on what a cut, damaged or failed run holds");
+}
+
+void Gates::narrow(Survey& survey) const {
+  survey.join<RequestsPart>().choose_endpoints(endpoint_);
 }
 
 void Gates::check_without_baseline() const {

@@ -15,6 +15,9 @@ class Gates {
  public:
   void declare(Options& options);
 
+  // Before the pass: gives the survey the endpoints that the user has chosen.
+  void narrow(Survey& survey) const;
+
   bool empty() const { return gates_.empty(); }
 
   // Throws UsageError if a limit is a change from a baseline.
@@ -30,6 +33,7 @@ class Gates {
 
  private:
   std::vector<Gate> gates_;
+  std::string endpoint_;
   Leniency leniency_;
   std::vector<Verdict> verdicts_;
 };

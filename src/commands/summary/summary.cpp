@@ -1,3 +1,5 @@
+#include "pvanalyze/analysis/requests/request_advice.h"
+#include "pvanalyze/analysis/requests/requests_part.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/commands/stacks/symbol_options.h"
@@ -37,6 +39,7 @@ class SummaryCommand final : public Command {
     const std::optional<MachineTable> machine = MachineTable::of(session);
     Dispatcher events(session.window());
     Survey survey(events, trace.header(), all_subjects());
+    gates_.narrow(survey);
     const Diagnosis diagnosis(survey);
     symbols_.join(session, survey.sites());
     survey.finish(trace.read(events, machine ? std::optional(machine->described()) : std::nullopt));
@@ -50,6 +53,11 @@ class SummaryCommand final : public Command {
           "the trace has none of the runtime's events that findings rest on. To see what it has:",
           next_command_line({"events", "--list"}, trace, session.settings()));
       session.messages().hint("to record the runtime's events:", topics::everything);
+    }
+    if (survey.part<RequestsPart>().has_only_times()) {
+      session.messages().hint(
+          "to see the awaits, statements and calls of these requests:",
+          next_command_line(record_requests(survey.processes().front().id), trace, session.settings()));
     }
     Outcome outcome = Outcome::empty_if(survey.event_count() == 0, topics::everything);
     switch (session.format()) {

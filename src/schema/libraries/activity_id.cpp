@@ -1,7 +1,5 @@
 #include "pvanalyze/schema/libraries/activity_id.h"
 
-#include <fmt/format.h>
-
 #include <array>
 #include <bit>
 
@@ -36,20 +34,28 @@ constexpr auto path_masks = [] {
   return masks;
 }();
 
+// Without a checksum.
+IdWords first_nibbles(const Guid& id, size_t count) {
+  auto words = std::bit_cast<IdWords>(id);
+  for (size_t word = 0; word < words.size(); ++word) words[word] &= path_masks[count][word];
+  return words;
+}
+
+// The byte C0 announces a number from 11 to 255, which either follows or is lost.
+enum class ShortNumbers : uint8_t { follow, lost };
+
 class ActivityPath {
  public:
   struct Step {
-    uint32_t number = 0;
+    std::optional<uint32_t> number;
     bool overflowed = false;
+    bool is_short_form = false;  // it begins with the byte C0
     size_t first_nibble = 0;
   };
 
-  ActivityPath(const Guid& id, ProcessId process) : id_(id) {
-    const uint32_t salt = checksum_salt(id);
-    if (salt != 0 && salt != static_cast<uint32_t>(process)) at_ = path_nibbles;
-  }
+  ActivityPath(const Guid& id, ShortNumbers short_numbers) : id_(id), short_numbers_(short_numbers) {}
 
-  // Nothing at the end, which for an id that is no path is at once.
+  // Nothing at the end.
   std::optional<Step> next() {
     Step step{.first_nibble = at_};
     uint32_t code = take_nibble();
@@ -61,13 +67,22 @@ class ActivityPath {
       return step;
     }
     // The bytes are whole and little-endian. A half byte that is left before them is the number's top.
-    if (at_ % 2 == 1) step.number = take_nibble();
+    const bool is_packed = at_ % 2 == 1 && code == first_long_code;
+    const uint32_t top = at_ % 2 == 1 ? take_nibble() : 0;
+    step.is_short_form = is_packed && top == 0;
+    if (step.is_short_form && short_numbers_ == ShortNumbers::lost) return step;
     const size_t size = code - first_long_code + 1;
     if (at_ + 2 * size > path_nibbles) return std::nullopt;
-    for (size_t i = size; i > 0; --i) step.number = (step.number << 8) | id_.bytes[at_ / 2 + i - 1];
+    uint32_t number = top;
+    for (size_t i = size; i > 0; --i) number = (number << 8) | id_.bytes[at_ / 2 + i - 1];
     at_ += 2 * size;
+    if (is_packed && top != 0 && at_ < path_nibbles && id_.bytes[at_ / 2] == 0) at_ += 2;
+    step.number = number;
     return step;
   }
+
+  // After the end.
+  bool has_bytes_left() const { return first_nibbles(id_, at_) != first_nibbles(id_, path_nibbles); }
 
  private:
   uint32_t take_nibble() {
@@ -77,29 +92,60 @@ class ActivityPath {
   }
 
   const Guid& id_;
+  ShortNumbers short_numbers_;
   size_t at_ = 0;
 };
+
+// An id does not say which runtime wrote it, but it may make sense in only one way.
+ShortNumbers short_numbers_of(const Guid& id) {
+  ActivityPath path(id, ShortNumbers::follow);
+  while (const auto step = path.next()) {
+    if (step->is_short_form && step->number < overflow_code) return ShortNumbers::lost;
+  }
+  return path.has_bytes_left() ? ShortNumbers::lost : ShortNumbers::follow;
+}
+
+// In a machine-wide trace a process may know itself by another number, so any number of that size will do.
+bool may_be_path(const Guid& id) {
+  constexpr uint32_t largest_process_id = 0xFFFFFF;
+  return checksum_salt(id) <= largest_process_id;
+}
 
 }  // namespace
 
 std::string activity_text(const Guid& id, ProcessId process) {
+  const uint32_t salt = checksum_salt(id);
+  if (salt != 0 && salt != static_cast<uint32_t>(process)) return id.text();
   std::string text = "/";
-  ActivityPath path(id, process);
+  ActivityPath path(id, short_numbers_of(id));
   while (const auto step = path.next())
-    text += fmt::format("{}{}", step->overflowed ? '$' : '/', step->number);
+    text += (step->overflowed ? '$' : '/') + (step->number ? std::to_string(*step->number) : "?");
   return text.size() > 1 ? text : id.text();
 }
 
-[[gnu::flatten]] std::optional<Guid> parent_activity(const Guid& id, ProcessId process) {
+std::optional<Guid> outer_activity(const Guid& id) {
+  if (!may_be_path(id)) return std::nullopt;
   size_t end = 0;
-  ActivityPath path(id, process);
-  while (const auto step = path.next()) end = step->first_nibble;
+  ActivityPath path(id, short_numbers_of(id));
+  while (const auto step = path.next()) {
+    // What reads as its number may be the path of a child.
+    const bool may_hide_child = step->is_short_form && step->number && !step->overflowed;
+    end = step->first_nibble + (may_hide_child ? 2 : 0);
+  }
   if (end == 0) return std::nullopt;
 
-  auto parent = std::bit_cast<IdWords>(id);
-  for (size_t word = 0; word < parent.size(); ++word) parent[word] &= path_masks[end][word];
-  parent[3] = path_checksum(parent) ^ checksum_salt(id);
-  return std::bit_cast<Guid>(parent);
+  IdWords outer = first_nibbles(id, end);
+  outer[3] = path_checksum(outer) ^ checksum_salt(id);
+  return std::bit_cast<Guid>(outer);
+}
+
+bool may_be_shared(const Guid& id) {
+  if (!may_be_path(id)) return false;
+  ActivityPath path(id, ShortNumbers::follow);
+  while (const auto step = path.next()) {
+    if (step->is_short_form) return true;
+  }
+  return false;
 }
 
 }  // namespace pvanalyze::libraries

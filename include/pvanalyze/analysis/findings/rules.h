@@ -7,7 +7,10 @@
 
 namespace pvanalyze {
 
+std::vector<Rule> await_rules();
+std::vector<Rule> call_rules();
 std::vector<Rule> cpu_rules();
+std::vector<Rule> database_rules();
 std::vector<Rule> exception_rules();
 std::vector<Rule> gc_rules();
 std::vector<Rule> hang_rules();

@@ -13,9 +13,9 @@ namespace pvanalyze {
 
 struct RecordingProfile {
   std::string_view name;
-  std::string_view purpose;          // empty for the names that only dotnet-trace's users know
-  std::string_view same_as;          // another profile, for such a name
-  std::string_view extra_providers;  // that no subject asks for
+  std::string_view purpose;                       // empty for the names that only dotnet-trace's users know
+  std::string_view same_as;                       // another profile, for such a name
+  std::vector<std::string_view> extra_providers;  // that no subject asks for
 
   // In the syntax of --providers. A provider may come several times.
   std::string providers() const;

@@ -20,8 +20,8 @@ class ActivitySelection : Analyzer {
   void finish(double duration_ms);
   void join(Dispatcher& second_pass);
 
-  // During the second pass. An allocation, a throw or a lock wait goes by its activity id. Any other event,
-  // such as a sample, goes by what its thread was working for.
+  // During the second pass. An allocation, a throw, an await or a lock wait goes by its activity id. Any
+  // other event, such as a sample, goes by what its thread was working for.
   bool contains(const Event& event) const;
 
   uint64_t count() const { return count_; }
@@ -34,9 +34,10 @@ class ActivitySelection : Analyzer {
   ActivityTracker tracker_;
   ActivityEvidence evidence_;
   uint64_t count_ = 0;
-  HashMap<ActivityKey, bool> ids_;
-  OrderedMap<ThreadKey, std::vector<Window>> visits_;  // after `finish`, in order and without overlaps
-  std::vector<bool> goes_by_id_;                       // for each event type of the second pass
+  // When each id and each thread was theirs. After `finish`, in order and without overlaps.
+  OrderedMap<ActivityKey, std::vector<Window>> ids_;
+  OrderedMap<ThreadKey, std::vector<Window>> visits_;
+  std::vector<bool> goes_by_id_;  // for each event type of the second pass
 };
 
 }  // namespace pvanalyze

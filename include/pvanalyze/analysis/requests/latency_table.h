@@ -1,4 +1,4 @@
-// Endpoints or calls as a table for the summary's page.
+// Endpoints, calls, statements and awaits as tables for the summary's page.
 #pragma once
 
 #include <span>
@@ -11,5 +11,6 @@ namespace pvanalyze {
 
 // The rows must have the largest total time first.
 FigureTable latency_table(std::string heading, std::span<const ActivityRow> rows);
+FigureTable await_table(std::span<const AwaitRow> rows);
 
 }  // namespace pvanalyze

@@ -1,9 +1,12 @@
-// The activities that are under way, and which lies within which.
+// The activities that are under way, which lies within which, and how a stop finds its start: by the activity
+// id, which is not unique (see activity_id.h), or by a token in the payload.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -13,6 +16,31 @@ namespace pvanalyze {
 
 inline constexpr Interest all_with_ids{
     .delivery = Delivery::each, .scope = Scope::whole_trace, .context = true};
+
+// A kind of Start and Stop events. Where several tell of one activity, their starts come in this order.
+enum class EventPair : uint32_t {
+  host_request,
+  listener_request,
+  kestrel_request,
+  http_call,
+  listener_call,
+  grpc_call,
+  statement,
+  connection_wait,
+  connection_use,
+  listener_other,
+  first_other,  // those of other EventSources are numbered from here on
+};
+
+// An id from a payload, such as Kestrel's for a request. Two 64-bit hashes stand in for its text.
+struct Token {
+  Token(ProcessId process, EventPair pair, Bytes text);
+
+  bool operator==(const Token&) const = default;
+  size_t hash() const { return hashes[0]; }
+
+  std::array<uint64_t, 2> hashes;
+};
 
 // How far an open activity's time has been divided, and what it is doing now.
 struct ActivityClock {
@@ -31,69 +59,84 @@ struct ActivityClock {
   uint32_t open_children = 0;
 };
 
-struct OpenActivity {
-  Activity activity;
-  bool is_listed = true;  // false for the plumbing, such as a connection, that only links others
-  bool is_open = true;    // a child or a thread can hold on to one that has ended
-  std::shared_ptr<OpenActivity> parent;
-  size_t depth = 0;
-  uint64_t serial = 0;
-  uint32_t key_name = 0;  // of the ActivityKey by which it was opened
-  ActivityClock clock;
-
-  // Of a request.
-  std::string method;
-  std::optional<std::string> route_values;
-  std::optional<std::string> logged_route;
-};
-
+struct OpenActivity;
 using OpenActivityPtr = std::shared_ptr<OpenActivity>;
 
-// Calls `visit` for the activity, which may be null, and its ancestors: for those that are open and listed.
+// A child or a thread can hold on to one that has ended.
+struct OpenActivity {
+  enum class State : uint8_t { open, ended, reported };
+
+  bool is_open() const { return state == State::open; }
+  bool can_be_stopped() const { return !activity.id.is_zero() || !tokens.empty(); }
+
+  Activity activity;
+  State state = State::open;
+  EventPair pair{};  // that opened it
+  OpenActivityPtr parent;
+  size_t depth = 0;
+  uint64_t serial = 0;
+  size_t slot = 0;  // in the list of all
+  std::vector<Token> tokens;
+  std::vector<OpenActivityPtr> postponed;  // children that have ended, and wait to be reported
+  ActivityClock clock;
+
+  // What followers remember of it.
+  std::optional<double> answered_ms;  // of a request: when the server was done with it
+  std::string failed_call;            // of a request: the latest call within it, if that failed
+  double crowded_before_ms = 0;       // of a wait for a connection: for how long the pool had been crowded
+};
+
+// Calls `visit` for the activity, which may be null, and its ancestors: for those that are open.
 template <class Visitor>
 void for_each_enclosing(OpenActivity* open, Visitor visit) {
   for (; open != nullptr; open = open->parent.get()) {
-    if (open->is_open && open->is_listed) visit(*open);
+    if (open->is_open()) visit(*open);
   }
 }
+
+// The innermost of those that is of the kind, or null.
+OpenActivity* enclosing(OpenActivity* open, ActivityKind kind);
 
 struct ActivityKey {
   ProcessId process{};
   Guid id;
-  uint32_t name = 0;  // tells apart the pairs of events that share an id
 
   bool operator==(const ActivityKey&) const = default;
-  size_t hash() const { return hash_of(id.halves()[0] + index_of(process), id.halves()[1] + name); }
+  size_t hash() const { return hash_of(id.halves()[0] + index_of(process), id.halves()[1]); }
 };
 
+// A reference or a span that it gives holds until an activity is added, ended or removed.
 class OpenActivities {
  public:
-  // Null if such an activity is open already. Else it has the event's time and ids, and no name yet.
-  OpenActivityPtr open(const ActivityKey& key, ActivityKind kind, const Event& event);
+  // It has the event's time, and no name yet. The event's id is its own, or else that of its parent.
+  OpenActivityPtr add(const Event& event, ActivityKind kind, EventPair pair, bool owns_id);
+  void add_token(const OpenActivityPtr& opened, const Token& token);
 
-  // Null if it was not open.
-  OpenActivityPtr remove(const ActivityKey& key);
+  // Its id is free from then on. Its tokens stay until it is removed.
+  void end(OpenActivity& opened);
 
-  // Takes back one that has been reported. It is used again if nobody else holds it by then, since making
-  // one costs as much as all else that is done for a request.
-  void recycle(OpenActivityPtr ended) { ended_.push_back(std::move(ended)); }
+  // It is used again if nobody else holds it by then, since making one costs as much as all else that is done
+  // for a request.
+  void remove(OpenActivityPtr ended);
 
-  // The activity of that id or, if that is not open, its nearest ancestor that is. It may be null. The
-  // reference holds until one is opened or removed.
+  // The earliest first.
+  std::span<const OpenActivityPtr> with_id(ProcessId process, const Guid& id) const;
+  const OpenActivityPtr& with_token(const Token& token) const;
+
+  // The activity of that id or, if none or several siblings have it, the nearest ancestor. It may be null.
   const OpenActivityPtr& nearest(ProcessId process, Guid id) const;
 
-  // The latest started first, so children come before their parents.
-  std::vector<OpenActivityPtr> remove_all();
-
-  size_t size() const { return by_id_.size() + sharing_ids_.size(); }
+  const std::vector<OpenActivityPtr>& all() const { return all_; }
 
  private:
   OpenActivityPtr new_activity();
+  const OpenActivityPtr& parent_for(const Event& event, bool owns_id) const;
 
-  HashMap<ActivityKey, OpenActivityPtr> by_id_;        // with the name 0
-  HashMap<ActivityKey, OpenActivityPtr> sharing_ids_;  // the rare ones whose id was taken when they began
-  std::deque<OpenActivityPtr> ended_;
-  uint64_t opened_ = 0;
+  std::vector<OpenActivityPtr> all_;
+  HashMap<ActivityKey, std::vector<OpenActivityPtr>> by_id_;
+  HashMap<Token, OpenActivityPtr> by_token_;
+  std::deque<OpenActivityPtr> removed_;
+  uint64_t added_ = 0;
 };
 
 }  // namespace pvanalyze

@@ -14,6 +14,12 @@ namespace pvanalyze {
 std::vector<std::string> gaps_in_recording(const RequestTotals& totals, const ActivityEvidence& evidence,
                                            const TimeAccount& account);
 
+// The recording of that process which tells what its requests do.
+NextStep record_requests(ProcessId process);
+
+// A sentence for each way in which the rows may mislead.
+std::vector<std::string> doubts_of_rows(const RequestTotals& totals);
+
 struct Advice {
   std::string question;
   NextStep next;

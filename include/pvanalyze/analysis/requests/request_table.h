@@ -1,53 +1,18 @@
-// Sums activities up by name. It keeps four bytes for each duration, and a bounded number of rows.
+// Sums up what a tracker reports: rows for each kind of activity, the slowest, and those that never ended.
 #pragma once
 
 #include <array>
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "pvanalyze/analysis/requests/activity.h"
-#include "pvanalyze/base/interner.h"
+#include "pvanalyze/analysis/requests/activity_rows.h"
 
 namespace pvanalyze {
 
-// Percentiles are by nearest rank, so each is a duration that occurred.
-struct Latencies {
-  double p50_ms = 0;
-  double p90_ms = 0;
-  double p99_ms = 0;
-  double max_ms = 0;
-};
-
-// It reorders the durations. Nothing if there are none.
-std::optional<Latencies> latencies_of(std::vector<float>& durations_ms);
-
-// The finished activities of one name.
-struct ActivityRow {
-  std::string name;
-  ActivityKind kind{};
-  Naming naming{};
-  bool is_overflow = false;  // it stands for all the names that found no room
-  uint64_t count = 0;
-  std::map<int, uint64_t> statuses;
-  uint64_t failures = 0;
-  double total_ms = 0;
-  double first_start_ms = forever_ms;
-  double first_duration_ms = 0;
-  std::vector<float> durations_ms;
-  std::optional<Latencies> latencies;
-  TimeUse use;
-  std::vector<ChildTotals> children;  // the longest first
-  std::vector<ChildTotals> callers;   // the endpoints within which it ran, likewise
-
-  // Without statuses only an exception shows a failure, so having seen none proves nothing.
-  std::optional<uint64_t> failed() const;
-};
-
 struct RequestQuery {
   Window window;       // an activity belongs to the window in which it began
-  std::string name;    // only those with this in their name
+  std::string name;    // only those with this in their name, and the statements of such endpoints
   size_t slowest = 0;  // how many to keep whole
 };
 
@@ -56,21 +21,41 @@ struct RequestTotals {
   std::vector<ActivityRow> endpoints;
   std::vector<ActivityRow> outgoing;
   std::vector<ActivityRow> others;
+  std::vector<ActivityRow> statements;
+  // Of the whole window, whatever the name. What has not ended counts with its age.
+  ActivityRow connection_waits;
+  ActivityRow connection_uses;
   std::vector<Activity> slowest;  // requests or, if there are none, calls and other activities
   std::vector<Activity> unfinished;
   uint64_t request_count = 0;
   std::optional<uint64_t> failed;
   std::optional<Latencies> latencies;  // of all requests
   bool has_overflow = false;
+  // These two are of the whole window too.
+  std::array<bool, activity_kind_count> has_kind{};
+  bool tells_failed_calls = false;
+
+  bool has(ActivityKind kind) const { return has_kind.at(index_of(kind)); }
 
   bool is_empty() const {
-    return endpoints.empty() && outgoing.empty() && others.empty() && unfinished.empty();
+    return endpoints.empty() && outgoing.empty() && others.empty() && statements.empty() &&
+           unfinished.empty();
   }
+
+  uint64_t unfinished_requests() const;
+
+  // The count, time and failures of the calls or of the statements: of all rows, or of what the endpoints
+  // did.
+  ChildTotals sum_of(ActivityKind kind) const;
+  ChildTotals sum_within_endpoints(ActivityKind kind) const;
+
+  // Of the endpoints and the unfinished requests.
+  AwaitSums awaits() const;
 };
 
 class RequestTable {
  public:
-  explicit RequestTable(RequestQuery query) : query_(std::move(query)) {}
+  explicit RequestTable(RequestQuery query);
 
   // It may take what the activity holds.
   void add(Activity& activity);
@@ -79,20 +64,17 @@ class RequestTable {
   RequestTotals finish();
 
  private:
-  ActivityRow& row_for(const Activity& activity);
-  ActivityRow& find_or_add_row(const Activity& activity);
-  void add_as_caller(const Activity& request);
+  bool is_wanted(const Activity& activity) const;
   void keep_if_slow(Activity& activity);
+  void keep_wanted_rows(RequestTotals& totals) const;
 
   RequestQuery query_;
-  // By kind, and by the name in lower case, as routes ignore case.
-  std::array<OrderedMap<std::string, ActivityRow>, 3> rows_;
-  std::array<HashMap<std::string, ActivityRow*>, 3> rows_by_spelling_;  // spares most names the lower case
-  HashMap<std::string, std::vector<ChildTotals>> callers_;              // by the name of the call or activity
-  std::array<size_t, 3> endpoints_by_naming_{};
+  std::vector<ActivityRows> rows_;       // by kind
+  ActivityRows not_found_;               // apart, so that a scanner's paths take little room
   std::vector<Activity> slow_requests_;  // heaps, with the fastest on top
   std::vector<Activity> slow_others_;
   std::vector<Activity> unfinished_;
+  std::array<bool, activity_kind_count> has_kind_{};
 };
 
 }  // namespace pvanalyze

@@ -73,7 +73,7 @@ class TimeSplitter : Analyzer {
   TimeEvidence evidence_;
   HashMap<ProcessId, Pauses> pauses_;
   HashMap<ThreadKey, ThreadState> threads_;
-  HashMap<ActivityKey, OpenActivityPtr> awaiting_;  // the key's name is the id of the awaited task
+  HashMap<TaskKey, OpenActivityPtr> awaiting_;
 };
 
 }  // namespace pvanalyze

@@ -42,6 +42,9 @@ class ProfileBuilder {
 
   // Nothing if the filters reject it.
   std::optional<PathId> path_of(CallSites& sites, const Origin& origin);
+  // For a stack that was put together. The origin decides only its thread, and whether it is selected.
+  std::optional<PathId> path_of(CallSites& sites, const Origin& origin,
+                                const std::vector<Location>& locations);
   std::optional<PathId> path_of(const std::vector<Location>& locations, std::optional<FrameId> root = {});
 
   bool accepts(CallSites& sites, const Origin& origin);

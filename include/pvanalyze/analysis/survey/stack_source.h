@@ -78,6 +78,7 @@ class StackAnalyzer : Analyzer {
   // For sums without times. On a track, their stacks are laid end to end.
   void add(const std::vector<OriginWeight>& weights, Stacks& stacks);
   void add_to_track(const Origin& origin, double end, double length);
+  void add_to_track(ThreadKey thread, double end, double length, PathId path);
 
  private:
   StackRequest request_;

@@ -1,9 +1,7 @@
 // What ASP.NET Core says of the requests that it serves, and HttpClient of those that it sends.
 #pragma once
 
-#include <functional>
 #include <optional>
-#include <string>
 
 #include "pvanalyze/schema/libraries/library_view.h"
 
@@ -56,17 +54,6 @@ struct KestrelRequestStop : KestrelRequest<KestrelRequestStop> {
   static constexpr std::string_view event_name = "Request/Stop";
 };
 
-// It comes just before a request's stop, if DiagnosticSource was given the filter of topics::requests.
-struct RequestOutcome {
-  bool is_outcome = false;  // the same event type carries all else that was asked of DiagnosticSource
-  bool threw = false;
-  std::string path;
-  std::optional<int> status;
-  std::optional<std::string> route_values;  // "[id, 7],[tab, notes]"
-
-  static std::optional<std::function<bool(Bytes, RequestOutcome&)>> reader_for(const EventType& type);
-};
-
 // The routing middleware logs "Executing endpoint 'HTTP: GET /bills/{id} => Bill'".
 struct LogMessage : LibraryView<LogMessage> {
   static constexpr std::string_view provider = logging_provider;
@@ -90,12 +77,14 @@ struct HttpCallStart : LibraryView<HttpCallStart> {
   Text host;
   int32_t port;
   Text path_and_query;
+  std::optional<uint32_t> major_version;
 
   void fields(auto& field) {
     field("scheme", scheme);
     field("host", host);
     field("port", port);
     field("pathAndQuery", path_and_query);
+    field("versionMajor", major_version);
   }
 };
 
@@ -111,6 +100,22 @@ struct HttpCallStop : LibraryView<HttpCallStop> {
 struct HttpCallFailed : LibraryView<HttpCallFailed> {
   static constexpr std::string_view provider = http_provider;
   static constexpr std::string_view event_name = "RequestFailed";
+};
+
+// It has the id of the call for which the connection was made.
+struct HttpConnected : LibraryView<HttpConnected> {
+  static constexpr std::string_view provider = http_provider;
+  static constexpr std::string_view event_name = "ConnectionEstablished";
+};
+
+// A call has got its connection, after waiting for a new one or for its turn.
+struct HttpCallLeftQueue : LibraryView<HttpCallLeftQueue> {
+  static constexpr std::string_view provider = http_provider;
+  static constexpr std::string_view event_name = "RequestLeftQueue";
+
+  double waited_ms;
+
+  void fields(auto& field) { field("timeOnQueueMilliseconds", waited_ms); }
 };
 
 }  // namespace pvanalyze::libraries

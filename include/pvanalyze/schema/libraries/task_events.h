@@ -19,14 +19,16 @@ struct TaskWaitBegin : LibraryView<TaskWaitBegin> {
   static constexpr std::string_view provider = tasks_provider;
   static constexpr std::string_view event_name = "TaskWait/Send";
 
-  uint32_t task;
+  uint32_t task;  // what is waited for
   uint32_t behavior;
+  std::optional<uint32_t> waiting_task;  // that of the async method which awaits it
 
   bool is_await() const { return behavior == 2; }
 
   void fields(auto& field) {
     field("TaskID", task);
     field("Behavior", behavior);
+    field("ContinueWithTaskID", waiting_task);
   }
 };
 

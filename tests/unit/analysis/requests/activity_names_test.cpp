@@ -11,14 +11,30 @@ TEST_CASE("an activity id is a path only in its own process", "[requests]") {
   const ProcessId process{19966};
   CHECK(libraries::activity_text(id, process) == "//1/114/1");
   CHECK(libraries::activity_text(id, ProcessId{1}) == "0010721c-0000-0000-0000-00003746ae59");
-  CHECK_FALSE(libraries::parent_activity(id, ProcessId{1}));
 
-  const Guid parent = libraries::parent_activity(id, process).value();
+  const Guid parent = libraries::outer_activity(id).value();
   CHECK(libraries::activity_text(parent, process) == "//1/114");
-  const Guid root = libraries::parent_activity(parent, process).value();
+  const Guid root = libraries::outer_activity(parent).value();
   CHECK(libraries::activity_text(root, process) == "//1");
-  CHECK_FALSE(libraries::parent_activity(root, process));
+  CHECK_FALSE(libraries::outer_activity(root));
+  CHECK_FALSE(libraries::outer_activity(Guid::of("e13c0d23-ccbc-4e12-931b-d9cc2eee27e4")));
   CHECK(libraries::activity_text(activity_id({1, 300, 65535, 2}), ProcessId{100}) == "//1/300/65535/2");
+}
+
+TEST_CASE("the runtime's faulty ids still lead to their parents", "[requests]") {
+  const auto text_of = [](const Guid& id) { return libraries::activity_text(id, ProcessId{100}); };
+  // .NET 10 loses the third number of //1/5/61, and the first child of that reads like the 16th of //1/5.
+  const Guid lost = packed_activity_id({0x15, 0xC0});
+  CHECK(text_of(lost) == "//1/5/?");
+  CHECK(libraries::may_be_shared(lost));
+  CHECK(libraries::outer_activity(packed_activity_id({0x15, 0xC0, 0x10})) == lost);
+  CHECK(libraries::outer_activity(lost) == packed_activity_id({0x15}));
+  CHECK(text_of(packed_activity_id({0x15, 0xC0, 0x1C, 0x0B})) == "//1/5/?/1/11");
+  // .NET 8 writes a zero byte after the 258.
+  const Guid child = packed_activity_id({0x12, 0xC1, 0x02, 0x00, 0x10});
+  CHECK(text_of(child) == "//1/2/258/1");
+  CHECK(libraries::outer_activity(child) == packed_activity_id({0x12, 0xC1, 0x02}));
+  CHECK_FALSE(libraries::may_be_shared(child));
 }
 
 TEST_CASE("route values give a path its template", "[requests]") {

@@ -1,11 +1,14 @@
-#include "request_report.h"
+#include "request_columns.h"
 
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
 
+#include "pvanalyze/analysis/requests/request_places.h"
+#include "pvanalyze/analysis/requests/sql_text.h"
 #include "pvanalyze/base/ranking.h"
+#include "pvanalyze/report/name_column.h"
 
 namespace pvanalyze {
 namespace {
@@ -34,7 +37,35 @@ Json parts_json(const std::optional<TimeParts>& parts) {
   return json;
 }
 
-// "running 62%, GC pause 31%", the largest first. Empty if nothing is known.
+Json statuses_json(const ActivityRow& row) {
+  Json json;
+  for (const auto& [status, count] : row.statuses) json[status_text(status)] = count;
+  return json;
+}
+
+// "method", "file" and "line". The text has only the first, with its line.
+template <class Row, class PlaceOf>
+Columns<Row> place_columns(const char* title, PlaceOf place_in) {
+  const auto line_key = [place_in](const char* key) {
+    return [place_in, key](const Row& row) {
+      return line_keys(std::optional(place_in(row)).value_or(FrameName()))[key];
+    };
+  };
+  return {{"method", title, cell::method, place_in},
+          {"file", "", cell::text, line_key("file")},
+          {"line", "", cell::plain, line_key("line")}};
+}
+
+std::optional<uint64_t> runs_per_request(const ActivityRow& row) {
+  std::map<uint64_t, uint64_t> runs;
+  for (const ChildTotals& caller : row.callers) {
+    for (const auto& [number, requests] : caller.runs) runs[number] += requests;
+  }
+  return median_runs(runs);
+}
+
+}  // namespace
+
 std::string parts_text(const std::optional<TimeParts>& parts) {
   constexpr double least_percent = 1;
   if (!parts) return "";
@@ -52,30 +83,12 @@ std::string parts_text(const std::optional<TimeParts>& parts) {
   return fmt::format("{}", fmt::join(shares, ", "));
 }
 
-Json statuses_json(const ActivityRow& row) {
-  Json json;
-  for (const auto& [status, count] : row.statuses) json[std::to_string(status)] = count;
-  return json;
-}
-
-std::string statuses_text(const ActivityRow& row) {
-  std::vector<std::string> counts;
-  for (const auto& [status, count] : row.statuses)
-    counts.push_back(fmt::format("{} x {}", grouped(count), status));
-  return fmt::format("{}", fmt::join(counts, ", "));
-}
-
 Json children_json(const std::vector<ChildTotals>& children) {
   return array_of(children, [](const ChildTotals& child) {
     return Json{{"name", child.name}, {"count", child.count}, {"totalMs", rounded(child.total_ms, 3)}};
   });
 }
 
-Json callers_json(const ActivityRow& row) {
-  return children_json(row.callers);
-}
-
-// The text leaves out the columns that the trace has nothing for.
 Columns<ActivityRow> activity_row_columns(const std::vector<ActivityRow>& rows, const char* title,
                                           const TimeAccount& account) {
   const auto title_if = [&rows](const char* words, auto has) {
@@ -83,7 +96,7 @@ Columns<ActivityRow> activity_row_columns(const std::vector<ActivityRow>& rows, 
   };
   const auto failed = [](const ActivityRow& row) { return row.failed(); };
   const auto total = [](const ActivityRow& row) {
-    return row.latencies ? std::optional(row.total_ms) : std::nullopt;
+    return row.has_times() ? std::optional(row.total_ms) : std::nullopt;
   };
   const auto allocated = [&account](const ActivityRow& row) { return account.allocated_by(row.use); };
   Columns<ActivityRow> columns{{"name", title, cell::name, &ActivityRow::name},
@@ -104,7 +117,7 @@ Columns<ActivityRow> activity_row_columns(const std::vector<ActivityRow>& rows, 
        {"allocatedBytes", title_if("Allocated", allocated), cell::bytes, allocated},
        {"parts", "", cell::plain,
         [&account](const ActivityRow& row) {
-          return row.latencies ? parts_json(account.parts_of(row.use)) : Json();
+          return row.has_times() ? parts_json(account.parts_of(row.use)) : Json();
         }},
        {"children", "", cell::plain, [](const ActivityRow& row) { return children_json(row.children); }}});
   return columns;
@@ -115,7 +128,10 @@ Columns<Activity> single_activity_columns(bool are_unfinished, const TimeAccount
                             {"name", "", cell::text, &Activity::name},
                             {"path", "", cell::text,
                              [](const Activity& one) { return one.path.empty() ? Json() : Json(one.path); }}};
-  if (!are_unfinished) columns.add({"status", "Status", cell::plain, &Activity::status});
+  if (!are_unfinished)
+    columns.add({{"status", "", cell::plain, &Activity::status},
+                 {"", "Status", cell::plain,
+                  [](const Activity& one) { return one.status ? Json(status_text(*one.status)) : Json(); }}});
   columns.add({{"startMs", "Start ms", cell::ms, &Activity::start_ms},
                {are_unfinished ? "ageMs" : "durationMs", are_unfinished ? "Age ms" : "Took ms", cell::ms,
                 &Activity::duration_ms},
@@ -129,84 +145,38 @@ Columns<Activity> single_activity_columns(bool are_unfinished, const TimeAccount
   return columns;
 }
 
-void print_detail(TextWriter& text, std::string_view label, const std::string& words) {
-  constexpr size_t lead = 16;
-  if (!words.empty()) text.line("{:>{}}: {}", label, lead - 2, text.cut(words, text.room_after(lead)));
-}
-
-void print_relatives(TextWriter& text, std::string_view label, const std::vector<ChildTotals>& relatives) {
-  constexpr size_t most_shown = 3;
-  for (size_t i = 0; i < relatives.size() && (i < most_shown || text.is_wide()); ++i) {
-    print_detail(text, label,
-                 fmt::format("{} ({}, {:.1f} ms)", relatives[i].name, counted(relatives[i].count, "time"),
-                             relatives[i].total_ms));
-  }
-}
-
-void print_activity_rows(TextWriter& text, const std::vector<ActivityRow>& rows, const char* title,
-                         const TimeAccount& account) {
-  if (rows.empty()) return;
-  text.blank();
-  activity_row_columns(rows, title, account).print(text, rows, {}, [&](const ActivityRow& row) {
-    if (row.statuses.size() > 1 || !row.statuses.contains(200))
-      print_detail(text, "status", statuses_text(row));
-    if (row.kind != ActivityKind::outgoing) print_detail(text, "time", parts_text(account.parts_of(row.use)));
-    print_relatives(text, "calls", row.children);
-    print_relatives(text, "called by", row.callers);
-  });
-}
-
-void print_single_activities(TextWriter& text, const std::vector<Activity>& rows,
-                             const TimeAccount& account) {
-  if (rows.empty()) return;
-  text.blank();
-  single_activity_columns(rows.front().is_unfinished, account)
-      .print(text, rows, {}, [&](const Activity& one) {
-        if (one.kind != ActivityKind::outgoing)
-          print_detail(text, "time", parts_text(account.parts_of(one.use)));
-      });
-}
-
-}  // namespace
-
-ResultDocument requests_document(const RequestReport& report) {
-  const RequestTotals& totals = report.totals;
-  const auto latency = [&totals](double Latencies::*member) {
-    return totals.latencies ? rounded((*totals.latencies).*member, 3) : Json();
+Columns<ActivityRow> statement_columns(const TextWriter* text) {
+  const auto latency = [](double Latencies::*member) {
+    return [member](const ActivityRow& row) {
+      return row.latencies ? std::optional((*row.latencies).*member) : std::nullopt;
+    };
   };
-  ResultDocument result({{"totalRequests", totals.request_count},
-                         {"failedRequests", or_null(totals.failed)},
-                         {"unfinishedCount", report.unfinished_count},
-                         {"beganBeforeTrace", report.began_before},
-                         {"p50Ms", latency(&Latencies::p50_ms)},
-                         {"p99Ms", latency(&Latencies::p99_ms)}});
-  Columns<ActivityRow> columns = activity_row_columns({}, "", report.account);
-  result.add_table("endpoints", columns, totals.endpoints);
-  columns.add({"callers", "", cell::plain, callers_json});
-  result.add_table("outgoing", columns, totals.outgoing);
-  result.add_table("activities", columns, totals.others);
-  result.add_table("slowest", single_activity_columns(false, report.account), totals.slowest);
-  result.add_table("unfinished", single_activity_columns(true, report.account), totals.unfinished);
-  return result;
+  const auto name = [text](const ActivityRow& row) {
+    constexpr size_t figures_width = 60;
+    return text == nullptr || text->is_wide() ? row.name
+                                              : brief_statement(row.name, text->room_after(figures_width));
+  };
+  return {{"name", "Statement", cell::name, name},
+          {"count", "Count", cell::count, &ActivityRow::count},
+          {"failed", "Failed", cell::count, &ActivityRow::failures},
+          {"perRequest", "Per request", cell::count, runs_per_request},
+          {"p50Ms", "p50 ms", cell::ms, latency(&Latencies::p50_ms)},
+          {"p99Ms", "p99 ms", cell::ms, latency(&Latencies::p99_ms)},
+          {"totalMs", "Total ms", cell::ms, &ActivityRow::total_ms}};
 }
 
-void print_requests(TextWriter text, const RequestReport& report) {
-  const RequestTotals& totals = report.totals;
-  text.heading("Requests");
-  text.field("Incoming Requests", grouped(totals.request_count));
-  if (totals.request_count > 0)
-    text.field("Failed", totals.failed ? grouped(*totals.failed) : std::string(not_available));
-  if (totals.latencies) {
-    text.field("Latency", fmt::format("p50 {:.1f} ms, p99 {:.1f} ms, max {:.1f} ms", totals.latencies->p50_ms,
-                                      totals.latencies->p99_ms, totals.latencies->max_ms));
-  }
-  if (report.unfinished_count > 0) text.field("Unfinished", grouped(report.unfinished_count));
-  if (report.began_before > 0) text.field("Began Before Trace", grouped(report.began_before));
-  print_activity_rows(text, totals.endpoints, "Endpoint", report.account);
-  print_activity_rows(text, totals.outgoing, "Outgoing call", report.account);
-  print_activity_rows(text, totals.others, "Activity", report.account);
-  print_single_activities(text, totals.slowest, report.account);
-  print_single_activities(text, totals.unfinished, report.account);
+Columns<AwaitRow> await_columns() {
+  Columns<AwaitRow> columns = place_columns<AwaitRow>("Await", [](const AwaitRow& row) { return row.place; });
+  columns.add({{"count", "Count", cell::count, &AwaitRow::count},
+               {"waitedMs", "Waited ms", cell::ms, &AwaitRow::waited_ms},
+               {"unfinished", "Unfinished", cell::count, &AwaitRow::unfinished},
+               {"callee", "", cell::text,
+                [](const AwaitRow& row) { return row.callee ? Json(row.callee->full()) : Json(); }}});
+  return columns;
+}
+
+Columns<ActivityRow> row_place_columns(AwaitPlaces& places) {
+  return place_columns<ActivityRow>("", [&places](const ActivityRow& row) { return place_of(row, places); });
 }
 
 }  // namespace pvanalyze

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "pvanalyze/base/hash.h"
@@ -13,14 +14,20 @@
 namespace pvanalyze {
 
 struct StartText {
-  std::string path;    // never with its query
-  std::string method;  // of a request
-  std::string name;    // of a call
+  std::string path;      // never with its query
+  std::string method;    // of a request
+  std::string name;      // of a call
+  bool is_grpc = false;  // a call seems to be, by its path and its version of HTTP
 };
 
-// These fill in one that is empty.
+StartText request_text(std::string method, std::string path);
+StartText call_text(std::string_view url);
+
+// Like "/shop.Pricing/Quote".
+bool is_grpc_method(std::string_view path);
+
+// These use the room of one that is there.
 void describe_start(const libraries::HostRequestStart& request, StartText& text);
-void describe_start(const libraries::KestrelRequestStart& request, StartText& text);
 void describe_start(const libraries::HttpCallStart& call, StartText& text);
 
 // A view to subscribe to in the place of `Start`. The text lives as long as the payload.
