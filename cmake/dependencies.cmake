@@ -75,6 +75,23 @@ endif()
 add_library(pvanalyze_unicode INTERFACE)
 target_include_directories(pvanalyze_unicode SYSTEM INTERFACE ${ICU_HEADER_FOLDER})
 
+# elfutils, for the symbols and the unwinding tables of native code. Only the kernel's sampler needs it.
+add_library(pvanalyze_elf INTERFACE)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  pvanalyze_find_archive(pvanalyze_libdw LIBDW elfutils/libdw.h dw)
+  pvanalyze_find_archive(pvanalyze_libelf LIBELF gelf.h elf)
+  if(NOT TARGET pvanalyze_libdw OR NOT TARGET pvanalyze_libelf)
+    message(FATAL_ERROR "elfutils is not installed. Its package is libdw-dev, or elfutils-devel.")
+  endif()
+  target_link_libraries(pvanalyze_libdw INTERFACE pvanalyze_libelf)
+  target_link_libraries(pvanalyze_libelf INTERFACE pvanalyze_zip)
+  find_library(ZSTD_ARCHIVE NAMES libzstd.a zstd) # From version 0.189 it needs this too.
+  if(ZSTD_ARCHIVE)
+    target_link_libraries(pvanalyze_libelf INTERFACE ${ZSTD_ARCHIVE})
+  endif()
+  target_link_libraries(pvanalyze_elf INTERFACE pvanalyze_libdw)
+endif()
+
 # pugixml, for the manifests in ETL files.
 pvanalyze_find_archive(pvanalyze_xml PUGIXML pugixml.hpp pugixml)
 if(NOT TARGET pvanalyze_xml)

@@ -14,7 +14,7 @@ if [ "${1:-}" = test ]; then
 fi
 
 libraries="libcli11-dev libfmt-dev nlohmann-json3-dev robin-map-dev zlib1g-dev libminizip-dev libpugixml-dev"
-libraries="$libraries libpcre2-dev libicu-dev"
+libraries="$libraries libpcre2-dev libicu-dev libdw-dev"
 formulae="cmake ninja cli11 fmt nlohmann-json robin-map minizip pugixml pcre2 icu4c"
 if [ "$tests" = ON ]; then
   libraries="$libraries catch2 jq locales"

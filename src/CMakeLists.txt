@@ -14,7 +14,7 @@ target_include_directories(pvanalyze_readers PUBLIC ${PROJECT_SOURCE_DIR}/includ
 target_link_libraries(
   pvanalyze_readers
   PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads
-  PRIVATE pvanalyze_unicode pvanalyze_zip pvanalyze_xml pvanalyze_regex)
+  PRIVATE pvanalyze_elf pvanalyze_unicode pvanalyze_zip pvanalyze_xml pvanalyze_regex)
 if(PVANALYZE_SANITIZE_READERS)
   pvanalyze_sanitize_library(pvanalyze_readers)
 endif()

@@ -111,7 +111,8 @@ ResultDocument info_document(const Trace& trace, const TraceInfo& info) {
                          {"os", or_null(info.os)},
                          {"architecture", or_null(info.architecture)},
                          {"processes", array_of(info.processes, process_row_json)},
-                         {"cpuBasis", basis_json(info.cpu_basis)}});
+                         {"cpuBasis", basis_json(info.cpu_basis)},
+                         {"sampler", sampler_json(info.cpu_basis)}});
   result.describe_table("processes", keys_of(process_row_json({})));
   result.add_table("providers", provider_columns(), info.providers);
   result.add_table("analyses", availability_columns(), info.analyses);

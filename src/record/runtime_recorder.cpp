@@ -40,7 +40,7 @@ RuntimeRecorder::~RuntimeRecorder() {
 }
 
 TraceCopier RuntimeRecorder::open_probes(TraceSink& sink) {
-  ProbeSetup setup{target_, plan_.session};
+  ProbeSetup setup{target_, plan_.session, plan_.patience};
   for (const ProbeOpener& open : plan_.probes) open(setup);
   notes_ = std::move(setup.notes);
   const std::chrono::nanoseconds clock_offset(target_.is_local ? clock_offset_ns(target_.id) : 0);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pvanalyze/symbols/sampled_code.h"
 #include "pvanalyze/symbols/source_lines.h"
 
 namespace pvanalyze {
@@ -31,6 +32,7 @@ CodeMap::CodeMap(Dispatcher& events)
       modules_(events),
       runtimes_(events),
       native_(events, modules_),
+      sampled_(std::make_shared<SampledCode>(events, modules_)),
       lines_(std::make_shared<SourceLines>(events, *this)),
       compiled_(1) {
   functions_.intern(Function{ModuleId::unknown, FrameName::of_unnamed("?")});
@@ -64,7 +66,8 @@ CodeMap::CodeMap(Dispatcher& events)
 size_t CodeMap::add(Space& space, ProcessId process, const clr::MethodCode& code, double until_ms) {
   space.has_methods = true;
   const auto id = static_cast<BodyId>(compiled_.size());
-  const MethodBody body{code.start, code.size, code.flags.is_jitted(), code.method_id, 0, process};
+  const MethodBody body{code.start, code.size, code.flags.is_jitted(), code.method_id,
+                        0,          process,   code.flags.tier()};
   compiled_.push_back(
       {body, code.module_id, {code.naming.layout, kept_bytes_.keep(code.naming.bytes)}, code.token});
   return space.managed.add(code.start, code.start + code.size, id, until_ms);
@@ -94,6 +97,22 @@ void CodeMap::resolve(ProcessId process, std::span<const uint64_t> addresses, do
   }
 }
 
+void CodeMap::add_inlined(std::vector<Location>& locations, double time_ms) {
+  for (auto host = locations.begin(); host != locations.end(); ++host) {
+    if (host->body == BodyId::none) continue;
+    const uint64_t instruction = host->address - (host->kind == AddressKind::return_address ? 1 : 0);
+    for (const auto& [function, il_offset] : sampled_->inlined_at(*body(*host), instruction, time_ms)) {
+      const Location inlined{
+          .function = functions_.intern(function), .kind = AddressKind::inlined, .il_offset = il_offset};
+      host = std::next(locations.insert(host, inlined));
+    }
+  }
+}
+
+void CodeMap::find_native_symbols_in(const std::vector<std::string>& folders) {
+  sampled_->look_in(folders);
+}
+
 bool CodeMap::can_name(ProcessId process) const {
   const Space* const space = spaces_.find(process);
   if (space != nullptr && space->has_rundown) return true;
@@ -118,6 +137,11 @@ CodeMap::Known CodeMap::look_up(ProcessId process, Space& space, uint64_t addres
   Known known{FunctionId::unnamed, BodyId::none, native.is_osr, std::max(managed.after_ms, native.after_ms),
               std::min(managed.until_ms, native.until_ms)};
   if (managed.item == nullptr) {
+    if (const std::optional<FunctionId> sampled =
+            find_sampled(address, time_ms, native.function.has_value())) {
+      known.function = *sampled;
+      return known;
+    }
     if (native.function) known.function = functions_.intern(*native.function);
     explain_unnamed(process, known.function);
     return known;
@@ -133,6 +157,16 @@ CodeMap::Known CodeMap::look_up(ProcessId process, Space& space, uint64_t addres
   known.function = method.function;
   known.body = *managed.item;
   return known;
+}
+
+// An address in an assembly is left to the rundown. What that does not name is a stub.
+std::optional<FunctionId> CodeMap::find_sampled(uint64_t address, double time_ms, bool has_other_name) {
+  const std::optional<Function> function = sampled_->function_at(address, time_ms);
+  if (!function) return std::nullopt;
+  const bool is_in_assembly = modules_[function->module].path.ends_with(".dll");
+  if (function->name.kind() == FrameName::Kind::unnamed && (has_other_name || is_in_assembly))
+    return std::nullopt;
+  return functions_.intern(*function);
 }
 
 void CodeMap::read_name(Compiled& method, ModuleId module) {

@@ -34,6 +34,12 @@ void SourceLines::look_in(const std::vector<std::string>& folders) {
 }
 
 const std::optional<SourceLine>& SourceLines::find(const Location& location) {
+  if (location.kind == AddressKind::inlined) {
+    const Place place{BodyId::none, uint64_t{index_of(location.function)} << 32 | location.il_offset,
+                      location.kind};
+    if (const std::optional<SourceLine>* const known = lines_.find(place)) return *known;
+    return lines_[place] = line_at(location.function, location.il_offset);
+  }
   const Place place{location.body, location.body == BodyId::none ? 0 : location.address, location.kind};
   if (const std::optional<SourceLine>* const known = lines_.find(place)) return *known;
   return lines_[place] = look_up(location);

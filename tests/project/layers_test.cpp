@@ -79,6 +79,7 @@ TEST_CASE("inside analysis, includes go one way too", "[project]") {
 TEST_CASE("only base includes a header of the operating system", "[project]") {
   for_each_include([](const std::string& module, const std::string& file, std::string_view header) {
     if (module == "base" || !header.ends_with(".h>")) return;
+    if (file == "symbols/elf/elf_file.cpp") return;  // those of elfutils
     CAPTURE(file, header);
     CHECK((header.starts_with("<fmt/") || header == "<zlib.h>" || header == "<unzip.h>"));
   });

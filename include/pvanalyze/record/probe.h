@@ -42,7 +42,8 @@ using ThreadListeners = std::vector<std::function<void(Instant, const CpuReading
 
 struct ProbeSetup {
   Target& target;
-  SessionRequest& session;         // not yet started, so a probe may change its providers
+  SessionRequest& session;  // not yet started, so a probe may change its providers
+  Milliseconds patience{15'000};
   Probes probes;                   // the ones opened so far
   std::vector<std::string> notes;  // for the user: what cannot be measured here, and why
   // They hear of each reading of the threads' CPU time, which is too costly to take twice.

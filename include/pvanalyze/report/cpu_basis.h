@@ -14,6 +14,11 @@ inline Json basis_json(std::optional<CpuBasis> basis) {
   return basis ? Json(name_of(*basis)) : Json();
 }
 
+// The value of `sampler`.
+inline Json sampler_json(std::optional<CpuBasis> basis) {
+  return basis ? Json(sampler_of(*basis)) : Json();
+}
+
 // A line of its own, if there is CPU time.
 inline void print_basis(TextWriter& text, std::optional<CpuBasis> basis) {
   if (basis) text.line("{}", sentence_on(*basis));

@@ -23,6 +23,7 @@
 
 namespace pvanalyze {
 
+class SampledCode;
 class SourceLines;
 
 class CodeMap : Analyzer {
@@ -35,6 +36,12 @@ class CodeMap : Analyzer {
   // Replaces `locations` by what lay at `addresses` at that time.
   void resolve(ProcessId process, std::span<const uint64_t> addresses, double time_ms,
                std::vector<Location>& locations);
+
+  // Gives the methods that were inlined at those locations their own, as far as the trace tells.
+  void add_inlined(std::vector<Location>& locations, double time_ms);
+
+  // Before asking: native functions are then looked for in these folders too.
+  void find_native_symbols_in(const std::vector<std::string>& folders);
 
   // Whether the trace lists the process's code, so that resolving raises no warning.
   bool can_name(ProcessId process) const;
@@ -96,6 +103,7 @@ class CodeMap : Analyzer {
   size_t add(Space& space, ProcessId process, const clr::MethodCode& code, double until_ms = forever_ms);
   void end_loaded(Space& space, const clr::MethodCode& code, double time_ms);
   Known look_up(ProcessId process, Space& space, uint64_t address, double time_ms);
+  std::optional<FunctionId> find_sampled(uint64_t address, double time_ms, bool has_other_name);
   void read_name(Compiled& method, ModuleId module);
   size_t mono_name_space_size(uint64_t module_id, std::string_view type);
   void explain_unnamed(ProcessId process, FunctionId function);
@@ -105,6 +113,7 @@ class CodeMap : Analyzer {
   ModuleTable modules_;
   RuntimeTable runtimes_;
   NativeCode native_;
+  std::shared_ptr<SampledCode> sampled_;
   std::shared_ptr<SourceLines> lines_;
   OrderedMap<ProcessId, Space> spaces_;
   std::deque<Compiled> compiled_;  // by BodyId

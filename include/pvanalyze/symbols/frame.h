@@ -61,6 +61,7 @@ struct MethodBody {
   uint64_t method_id = 0;
   uint64_t code_version = 0;
   ProcessId process{};
+  uint32_t tier = 0;  // as in the flags of its event
 };
 
 // What an address says of where its thread was.
@@ -68,6 +69,7 @@ enum class AddressKind : uint8_t {
   return_address,  // of the instruction after a call
   exact,           // of the instruction at which the kernel interrupted the thread
   stopping_place,  // where the runtime's sampler could stop the thread, which is not where its time went
+  inlined,         // nothing: the location is in an inlined method, and has an IL offset instead
 };
 
 struct Location {
@@ -76,6 +78,7 @@ struct Location {
   BodyId body{};        // none unless a method event covers the address
   bool is_osr = false;  // its symbol says that it took over a running method, by on-stack replacement
   AddressKind kind{};
+  uint32_t il_offset = 0;
 };
 
 }  // namespace pvanalyze

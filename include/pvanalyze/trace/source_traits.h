@@ -1,4 +1,4 @@
-// How a trace was collected, as far as that changes what its samples and stacks mean. Analyzers ask these,
+// How a trace was collected, as far as that changes what its stacks mean. Analyzers ask these,
 // and never which format they have. The defaults are those of the runtime's own collector, EventPipe.
 #pragma once
 
@@ -8,11 +8,6 @@
 
 namespace pvanalyze {
 
-enum class Sampling : uint8_t {
-  runtime,  // the runtime stops all managed threads and records each, whether it runs or waits
-  kernel,   // the kernel interrupts each processor and records the thread that runs on it
-};
-
 // What lies on the stack of an event, above the code that caused it.
 enum class StackTop : uint8_t {
   managed_code,   // nothing: only managed frames are recorded
@@ -20,7 +15,6 @@ enum class StackTop : uint8_t {
 };
 
 struct SourceTraits {
-  Sampling sampling = Sampling::runtime;
   StackTop stack_top = StackTop::managed_code;
 
   // The collector keeps this many of a stack's innermost frames. 0 if it keeps all.

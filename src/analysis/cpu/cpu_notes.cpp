@@ -81,6 +81,19 @@ void note_unsampled(double unsampled_ms, double cpu_ms, const Remarks& remarks) 
       unsampled_ms));
 }
 
+void note_system_time(double estimated_ms, double cpu_ms, const Remarks& remarks) {
+  constexpr double least_ms = 50;
+  constexpr double least_percent = 15;
+  const double percent = percent_of(estimated_ms, cpu_ms);
+  if (estimated_ms < least_ms || percent < least_percent) return;
+  remarks.note(fmt::format(
+      "{:.0f}% of the CPU time is the kernel's own, which only root may sample. It is shown as {}, shared "
+      "out by the "
+      "number of system calls and not by their length. To see which calls took it, record with sudo, or with "
+      "`pvanalyze collect --sampler runtime`",
+      percent, estimated_kernel_frame));
+}
+
 void note_missing_half(ThreadStates states, bool has_samples, const Remarks& remarks) {
   if (has_samples && states != ThreadStates::running) {
     remarks.note(

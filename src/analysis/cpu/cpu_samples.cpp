@@ -40,6 +40,7 @@ std::deque<SampledTime>& CpuSamples::sampled() {
 }
 
 void CpuSamples::replay(const StretchVisitor& visit) {
+  if (!estimated_system_ms_) estimated_system_ms_ = kernel_.add_unsampled(readings_);
   for (SampledTime& process : sampled()) process.replay(visit);
   kernel_.replay([&](const Stretch& stretch) {
     // The runtime's sampler has that process's waits already.
@@ -87,7 +88,9 @@ double CpuSamples::add_to(ProfileBuilder& builder, ThreadStates states) {
   const MethodDoubts doubts = doubts_of_methods(accepts);
   note_states(doubts, states, sites_, remarks_);
   has_noted_states_ = true;
-  if (states == ThreadStates::running) note_polls(doubts, remarks_);
+  if (states != ThreadStates::running) return waiting_ms;
+  note_polls(doubts, remarks_);
+  note_system_time(estimated_system_ms_.value_or(0), total(states).amount, remarks_);
   return waiting_ms;
 }
 
@@ -106,7 +109,7 @@ std::optional<double> CpuSamples::running_ms(ProcessId process) {
 
 std::optional<CpuBasis> CpuSamples::basis() {
   std::optional<CpuBasis> weakest;
-  if (kernel_.has_samples()) weakest = CpuBasis::kernel;
+  if (kernel_.has_samples()) weakest = CpuBasis::kernel_samples;
   for (const SampledTime& process : sampled())
     weakest = std::min(weakest.value_or(CpuBasis::kernel), process.basis());
   return weakest;

@@ -22,6 +22,10 @@ Trait basis_trait(std::optional<CpuBasis> basis) {
   return {"cpuBasis", "CPU Basis", std::string(name_of(*basis)), std::string(description_of(*basis))};
 }
 
+Trait sampler_trait(std::optional<CpuBasis> basis) {
+  return {"sampler", "Sampler", basis ? std::optional<std::string>(sampler_of(*basis)) : std::nullopt};
+}
+
 NamedAmounts running_by_method(const Survey& survey) {
   const std::optional<Profile>& running = survey.part<CpuPart>().running;
   NamedAmounts amounts;
@@ -72,7 +76,9 @@ class CpuLane final : public LaneAnalyzer {
     return buckets;
   }
 
-  std::vector<Trait> traits() override { return {basis_trait(samples_.basis())}; }
+  std::vector<Trait> traits() override {
+    return {basis_trait(samples_.basis()), sampler_trait(samples_.basis())};
+  }
 
  private:
   size_t count_;
@@ -119,6 +125,7 @@ void CpuPart::finish(const Survey& /*survey*/) {
 
 void CpuPart::add_to_digest(const Survey& /*survey*/, Digest& digest) const {
   digest.traits.push_back(basis_trait(basis));
+  digest.traits.push_back(sampler_trait(basis));
   if (!running) return;
   digest.figures.push_back({"CPU Time", fixed(running->total().amount, 1, " ms"),
                             waiting_ms ? fixed(waiting_ms, 1, " ms waiting") : "waiting not measured"});

@@ -15,6 +15,15 @@ KernelSamples::KernelSamples(Dispatcher& events, CallSites& sites, const TraceHe
       buckets_(buckets),
       detail_(detail),
       interval_ms_(header.sampling_interval_ms > 0 ? header.sampling_interval_ms : 1),
+      stored_samples_(events, sites, delivery_if(SampleDetail::cpu_stacks),
+                      {[this](ProcessId process) {
+                         has_samples_ = true;
+                         if (sampled_.try_emplace(process, true).second) stored_processes_.push_back(process);
+                       },
+                       [this](const Event& event, SampleMarks marks, double interval_ms) {
+                         add(event.thread_key(), {event.time_ms, interval_ms / interval_ms_,
+                                                  sites_.origin_of(event, marks).site});
+                       }}),
       stored_waits_(events, delivery_if(SampleDetail::all_stacks),
                     [this](const Event& event, double begin_ms, double end_ms) {
                       has_switches_ = has_stored_waits_ = true;
@@ -76,21 +85,46 @@ void KernelSamples::follow_windows(Dispatcher& events) {
 void KernelSamples::add_sample(const Event& event, uint32_t count) {
   has_samples_ = true;
   sampled_.try_emplace(event.process, true);
-  if (window_.contains(event.time_ms)) add(event, event.time_ms, count, false);
+  if (window_.contains(event.time_ms))
+    add(event.thread_key(), {event.time_ms, static_cast<double>(count), sites_.origin_of(event).site});
 }
 
 void KernelSamples::add_wait(const Event& event, double begin_ms, double end_ms) {
   begin_ms = std::max(begin_ms, window_.from_ms);
   end_ms = std::min(end_ms, window_.to_ms);
-  if (end_ms > begin_ms) add(event, end_ms, end_ms - begin_ms, true);
+  if (end_ms > begin_ms)
+    add(event.thread_key(), {end_ms, end_ms - begin_ms, sites_.origin_of(event).site, true});
 }
 
-void KernelSamples::add(const Event& event, double end_ms, double amount, bool is_wait) {
+void KernelSamples::add(ThreadKey thread, const Span& span) {
   constexpr size_t few_spans = 500'000;
-  const Span span{end_ms, amount, sites_.origin_of(event).site, is_wait};
-  if (detail_ < SampleDetail::times_if_few) return add_to_sums(event.thread_key(), span);
-  spans_[event.thread_key()].push_back(span);
+  if (detail_ < SampleDetail::times_if_few) return add_to_sums(thread, span);
+  spans_[thread].push_back(span);
   if (detail_ == SampleDetail::times_if_few && ++span_count_ > few_spans) drop_times();
+}
+
+double KernelSamples::add_unsampled(const KernelReadings& readings) {
+  double system_ms = 0;
+  for (const ProcessId process : stored_processes_) {
+    const ProcessReadings* const its_readings = readings.of(process);
+    if (its_readings == nullptr) continue;
+    for (const auto& part : stored_samples_.unsampled().parts(process, *its_readings, window_, sites_)) {
+      if (part.is_system_time) system_ms += part.cpu_ms;
+      const Span span{part.end_ms, part.cpu_ms / interval_ms_, part.origin.site, false, true};
+      if (detail_ >= SampleDetail::times_if_few) {
+        spans_[part.origin.thread].push_back(span);
+      } else {
+        unsampled_.emplace_back(
+            ThreadKey{process, detail_ < SampleDetail::threads ? no_thread : part.origin.thread.thread},
+            span);
+      }
+    }
+  }
+  if (stored_processes_.empty()) return 0;
+  for (auto& [thread, spans] : spans_)
+    std::stable_sort(spans.begin(), spans.end(),
+                     [](const Span& a, const Span& b) { return a.end_ms < b.end_ms; });
+  return system_ms;
 }
 
 void KernelSamples::add_to_sums(ThreadKey thread, const Span& span) {
@@ -124,17 +158,18 @@ void KernelSamples::replay(const StretchVisitor& visit) {
     if (is_wait_of_runtime_thread(key.origin.site, key.is_wait)) continue;
     visit({group_of(key.origin, key.is_wait, sum), key.bucket, {}, {}, {}});
   }
+  for (const auto& [thread, span] : unsampled_)
+    visit({group_of({thread, span.site}, false, {span.amount, 0}), buckets_.of(span.end_ms), {}, {}, {}});
   for (const auto& [thread, spans] : spans_) {
-    for (const Span& span : spans) {
-      if (is_wait_of_runtime_thread(span.site, span.is_wait)) continue;
-      const SampleGroup group = group_of({thread, span.site}, span.is_wait, {span.amount, 1});
-      visit({group,
-             buckets_.of(span.end_ms),
-             {&span.end_ms, 1},
-             {&group.weight.amount, 1},
-             {&group.cpu_ms, 1}});
-    }
+    for (const Span& span : spans) replay_span(thread, span, visit);
   }
+}
+
+void KernelSamples::replay_span(ThreadKey thread, const Span& span, const StretchVisitor& visit) {
+  if (is_wait_of_runtime_thread(span.site, span.is_wait)) return;
+  const SampleGroup group =
+      group_of({thread, span.site}, span.is_wait, {span.amount, span.is_unsampled ? 0U : 1U});
+  visit({group, buckets_.of(span.end_ms), {&span.end_ms, 1}, {&group.weight.amount, 1}, {&group.cpu_ms, 1}});
 }
 
 }  // namespace pvanalyze

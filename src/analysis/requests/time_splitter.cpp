@@ -6,6 +6,7 @@
 #include "pvanalyze/schema/clr/allocation_events.h"
 #include "pvanalyze/schema/clr/gc_events.h"
 #include "pvanalyze/schema/clr/thread_events.h"
+#include "pvanalyze/schema/collector/sampler_events.h"
 #include "pvanalyze/schema/kernel/thread_events.h"
 #include "pvanalyze/schema/libraries/task_events.h"
 
@@ -130,7 +131,9 @@ void TimeSplitter::follow_samples(Dispatcher& events, CallSites& sites) {
     });
   };
   events.subscribe([=](const EventType& type) -> std::optional<Dispatcher::Subscription> {
-    if (!clr::is_machine_cpu_sample(type) && !kernel::Sample::matches(type)) return std::nullopt;
+    if (!clr::is_machine_cpu_sample(type) && !kernel::Sample::matches(type) &&
+        !collector::KernelSample::matches(type))
+      return std::nullopt;
     return Dispatcher::Subscription{add_kernel_sample, all_stacks};
   });
 }

@@ -16,8 +16,8 @@ bool CallSites::passes_selections(const Event& event) const {
                      [&event](const auto& test) { return test(event); });
 }
 
-Origin CallSites::origin_of(const Event& event) {
-  const Circumstances now{event.process, code_.epoch(), cause_of(*event.type),
+Origin CallSites::origin_of(const Event& event, SampleMarks marks) {
+  const Circumstances now{event.process, code_.epoch(), cause_of(*event.type), marks,
                           selections_.empty() || passes_selections(event)};
   if (now != now_) [[unlikely]] {
     now_ = now;
@@ -57,7 +57,8 @@ const std::vector<Location>& CallSites::locations(SiteId site) {
   }
   const auto& [stack, number, first_time_ms] = sites_[index_of(site)];
   const Circumstances& circumstances = circumstances_[number];
-  return reader_.read({circumstances.process, stacks_.addresses(stack), first_time_ms, circumstances.cause});
+  return reader_.read({circumstances.process, stacks_.addresses(stack), first_time_ms, circumstances.cause,
+                       circumstances.marks});
 }
 
 const std::vector<FunctionId>& CallSites::methods(SiteId site) {

@@ -8,7 +8,7 @@
 namespace pvanalyze {
 
 std::string_view name_of(CpuBasis basis) {
-  constexpr auto names = std::to_array<std::string_view>({"estimate", "counter", "kernel"});
+  constexpr auto names = std::to_array<std::string_view>({"estimate", "counter", "kernel", "kernel"});
   return names.at(index_of(basis));
 }
 
@@ -17,12 +17,17 @@ std::string_view description_of(CpuBasis basis) {
       "an estimate from the sampler alone",
       "scaled to the process's CPU counter",
       "measured by the kernel",
+      "measured by the kernel",
   });
   return descriptions.at(index_of(basis));
 }
 
 std::string sentence_on(CpuBasis basis) {
   return "CPU time is " + std::string(description_of(basis)) + ".";
+}
+
+std::string_view sampler_of(CpuBasis basis) {
+  return basis == CpuBasis::kernel_samples ? "kernel" : "runtime";
 }
 
 }  // namespace pvanalyze

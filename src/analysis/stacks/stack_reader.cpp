@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "pvanalyze/schema/clr/thread_events.h"
+#include "pvanalyze/schema/collector/sampler_events.h"
 #include "pvanalyze/schema/collector/wait_events.h"
 #include "pvanalyze/schema/kernel/thread_events.h"
 #include "pvanalyze/symbols/frame_roles.h"
@@ -18,36 +19,60 @@ bool is_of_base_library(std::string_view assembly) {
   return assembly.starts_with("System.") || assembly.starts_with("mscorlib") || assembly == "System";
 }
 
+bool is_unwound(StackCause cause) {
+  return cause == StackCause::stored_sample || cause == StackCause::stored_wait;
+}
+
 }  // namespace
 
 StackCause stack_cause_of(const EventType& type) {
   if (type.provider == clr::name_of(clr::Provider::runtime)) return StackCause::runtime_event;
-  if (clr::is_machine_cpu_sample(type) || kernel::Sample::matches(type) || type.name == "KernelSample")
-    return StackCause::kernel_sample;
+  if (clr::is_machine_cpu_sample(type) || kernel::Sample::matches(type)) return StackCause::kernel_sample;
+  if (collector::KernelSample::matches(type)) return StackCause::stored_sample;
   if (collector::ThreadWaited::matches(type)) return StackCause::stored_wait;
   return clr::ThreadSample::matches(type) ? StackCause::runtime_sample : StackCause::program_event;
 }
 
 StackCause StackReader::telling_cause_of(const EventType& type) const {
   const StackCause cause = stack_cause_of(type);
+  if (is_unwound(cause)) return cause;
   const bool tells =
       cause == StackCause::runtime_event ? has_event_writers() : code_.source_lines()->may_have_any();
   return tells ? cause : StackCause::program_event;
 }
 
 const std::vector<Location>& StackReader::read(const RecordedStack& stack) {
+  if (is_unwound(stack.cause)) {
+    read_unwound(stack);
+    return locations_;
+  }
   code_.resolve(stack.process, stack.addresses, stack.time_ms, locations_);
   const bool has_lost_root = is_cut();
   if (stack.cause == StackCause::kernel_sample && !locations_.empty())
     locations_.front().kind = AddressKind::exact;
   if (stack.cause == StackCause::runtime_sample) mark_stopping_place();
-  if (stack.cause == StackCause::stored_wait) fold_native_wait();
   if (has_event_writers()) {
     if (stack.cause == StackCause::runtime_event) fold_event_writer();
     fold_replaced_frames();
   }
   if (has_lost_root) locations_.push_back({0, FunctionId::truncated});
   return locations_;
+}
+
+void StackReader::read_unwound(RecordedStack stack) {
+  const bool has_lost_root =
+      !stack.addresses.empty() && stack.addresses.back() == collector::lost_root_address;
+  if (has_lost_root) stack.addresses = stack.addresses.first(stack.addresses.size() - 1);
+  code_.resolve(stack.process, stack.addresses, stack.time_ms, locations_);
+  fold_native_frames(locations_, code_);
+  if (stack.cause == StackCause::stored_wait) {
+    fold_native_wait();
+  } else {
+    if (!locations_.empty()) locations_.front().kind = AddressKind::exact;
+    code_.add_inlined(locations_, stack.time_ms);
+    add_marks(locations_, stack.marks, code_);
+  }
+  if (has_lost_root && !locations_.empty()) locations_.push_back({0, FunctionId::truncated});
 }
 
 bool StackReader::is_cut() const {

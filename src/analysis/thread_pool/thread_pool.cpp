@@ -187,7 +187,7 @@ std::vector<PoolReport> judge_thread_pools(const PoolLog& log, CpuSamples& sampl
     for (const BlockingSite& site : pool.sites) pool.blocked_ms += site.blocked_ms;
     // A context switch tells of a wait only when it is over, so it never shows a worker that stays idle.
     if (pool.workers.shows_idle_workers &&
-        (header.traits.sampling == Sampling::runtime || samples.has_stored_waits())) {
+        (samples.basis() != CpuBasis::kernel_samples || samples.has_stored_waits())) {
       judge_by_samples(pool, log.cores().of(id).value_or(header.cpu_count));
       for (const PoolMoment& moment : pool.workers.moments)
         pool.max_threads = std::max<double>(pool.max_threads.value_or(0), moment.workers());

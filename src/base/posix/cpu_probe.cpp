@@ -1,6 +1,5 @@
 #include "pvanalyze/base/cpu_probe.h"
 
-#include <sys/resource.h>
 #include <sys/stat.h>
 
 #include <bit>
@@ -13,24 +12,6 @@
 
 namespace pvanalyze {
 namespace {
-
-// How far a time namespace has set the monotonic clock ahead.
-int64_t monotonic_offset_ns(const std::string& process_folder) {
-  const std::string offsets = ProcFile(process_folder + "/timens_offsets").read().value_or("");
-  constexpr std::string_view label = "monotonic";
-  if (!offsets.starts_with(label)) return 0;
-  std::string_view numbers = std::string_view(offsets).substr(label.size());
-  const int64_t seconds = take_proc_number(numbers).value_or(0);
-  return seconds * 1'000'000'000 + take_proc_number(numbers).value_or(0);
-}
-
-// Returns the new limit.
-size_t raise_open_file_limit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  const rlimit raised{limit.rlim_max, limit.rlim_max};
-  return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
-}
 
 class WatchedThread {
  public:

@@ -81,7 +81,10 @@ Json result_keys(const Stacks& stacks) {
   Json keys{{"stackSource", stacks.source.name}, {"unit", name_of(stacks.profile.unit())}};
   if (stacks.is_time()) keys["waitingMs"] = rounded(stacks.waiting_ms, 2);
   keys["total"] = amount_json(stacks, stacks.profile.total());
-  if (stacks.source.weighs_samples) keys["cpuBasis"] = basis_json(stacks.cpu_basis);
+  if (stacks.source.weighs_samples) {
+    keys["cpuBasis"] = basis_json(stacks.cpu_basis);
+    keys["sampler"] = sampler_json(stacks.cpu_basis);
+  }
   return keys;
 }
 

@@ -8,12 +8,13 @@ namespace pvanalyze {
 
 void SymbolOptions::declare(Options& options) {
   options.texts("--symbols", "DIR", folders_,
-                "Take source lines that the trace lacks from the PDBs or assemblies in this folder");
+                "Take lines and native names that the trace lacks from the files in this folder");
 }
 
 void SymbolOptions::join(Session& session, CallSites& sites) const {
   const std::shared_ptr<SourceLines> lines = sites.code().source_lines();
   if (is_given()) lines->look_in(folders_);
+  sites.code().find_native_symbols_in(folders_);
   session.remark_at_end([lines](Messages& messages) {
     for (const std::string& note : lines->notes()) messages.note(note);
   });

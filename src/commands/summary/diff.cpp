@@ -156,6 +156,7 @@ class DiffCommand final : public Command {
     gates_.add_to(result);
     result.add("moreBases", more_bases_);
     result.add("cpuBasis", basis_json(comparison.cpu_basis));
+    result.add("sampler", sampler_json(comparison.cpu_basis));
     return result;
   }
 

@@ -4,9 +4,9 @@
 
 namespace pvanalyze::record {
 
-std::vector<ProbeOpener> usual_probes() {
-  return {open_thread_cpu_probe, open_usage_probe, read_meters_from_sidecar, give_meters_a_client_id,
-          skip_methods_for_gcs_alone};
+std::vector<ProbeOpener> usual_probes(SamplerChoice sampler) {
+  return {sampler_opener(sampler),  open_thread_cpu_probe,   open_usage_probe,
+          read_meters_from_sidecar, give_meters_a_client_id, skip_methods_for_gcs_alone};
 }
 
 }  // namespace pvanalyze::record

@@ -4,7 +4,6 @@ namespace pvanalyze::etl {
 
 SourceTraits traits_of_etw() {
   SourceTraits traits;
-  traits.sampling = Sampling::kernel;
   traits.stack_top = StackTop::native_writer;
   traits.stack_limit = 192;
   traits.limit_counts_kernel_frames = false;

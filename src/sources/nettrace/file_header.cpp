@@ -14,8 +14,7 @@ namespace {
 constexpr std::string_view nettrace_magic = "Nettrace";
 constexpr std::string_view serializer_magic = "!FastSerialization.1";
 
-constexpr SourceTraits linux_recorder{.sampling = Sampling::kernel,
-                                      .stack_top = StackTop::native_writer,
+constexpr SourceTraits linux_recorder{.stack_top = StackTop::native_writer,
                                       .stack_limit = 128,
                                       .limit_counts_kernel_frames = false,
                                       .counts_lost_events = false};
@@ -103,7 +102,7 @@ void read_v6_trace_block(ByteReader& reader, TraceHeader& trace) {
     trace.sampling_interval_ms = sampling_interval_ms(number);
     states_sampling_rate = true;
   }
-  // Only the Linux recorder, which takes its samples and stacks from the kernel, names no process.
+  // Only the Linux recorder, which takes its stacks from the kernel, names no process.
   if (!trace.process) trace.traits = linux_recorder;
   // It always states its sampling rate. Another writer's last sequence point may have any time.
   trace.traits.marks_its_end = !trace.process && states_sampling_rate;

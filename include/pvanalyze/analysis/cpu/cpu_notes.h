@@ -27,6 +27,9 @@ void note_overload(const Remarks& remarks);
 // `unsampled_ms` is what the runtime's counter has beyond the profile's `cpu_ms`.
 void note_unsampled(double unsampled_ms, double cpu_ms, const Remarks& remarks);
 
+// `estimated_ms` is the part of the profile's `cpu_ms` that the kernel did not sample.
+void note_system_time(double estimated_ms, double cpu_ms, const Remarks& remarks);
+
 // For a machine-wide recording that has either samples or context switches.
 void note_missing_half(ThreadStates states, bool has_samples, const Remarks& remarks);
 

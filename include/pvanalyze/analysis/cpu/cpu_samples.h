@@ -67,6 +67,7 @@ class CpuSamples : Analyzer {
   std::optional<std::deque<SampledTime>> sampled_;
   std::optional<SampleGroups> groups_;
   HashMap<ProcessId, double> running_ms_;
+  std::optional<double> estimated_system_ms_;
   bool has_noted_total_ = false;
   bool has_noted_states_ = false;
 };

@@ -1,5 +1,6 @@
-// Thread time in a machine-wide recording, of Linux or of Windows. The kernel samples only threads that run,
-// so each sample is CPU time; and its context switches say for how long a thread was off its core, and where.
+// Thread time by the kernel's samples, from `collect` or a machine-wide recording. The kernel samples only
+// threads that run, so each sample is CPU time; and its context switches say for how long a thread was off
+// its core, and where.
 #pragma once
 
 #include <optional>
@@ -7,6 +8,7 @@
 
 #include "pvanalyze/analysis/cpu/sample_group.h"
 #include "pvanalyze/analysis/cpu/site_sums.h"
+#include "pvanalyze/analysis/cpu/stored_samples.h"
 #include "pvanalyze/analysis/cpu/stored_waits.h"
 #include "pvanalyze/trace/event_source.h"
 
@@ -37,6 +39,10 @@ class KernelSamples : Analyzer {
   // that sleeps.
   bool has_stored_waits() const { return has_stored_waits_; }
 
+  // Once, before `replay`: adds what the readings have beyond the samples. Returns how much of that is system
+  // time.
+  double add_unsampled(const KernelReadings& readings);
+
   // Covers the window. With times it goes thread by thread, each in time order; else spans are empty.
   void replay(const StretchVisitor& visit);
 
@@ -47,13 +53,15 @@ class KernelSamples : Analyzer {
     double amount = 0;
     SiteId site{};
     bool is_wait = false;
+    bool is_unsampled = false;
   };
 
   void follow_linux(Dispatcher& events, double tick_ms);
   void follow_windows(Dispatcher& events);
   void add_sample(const Event& event, uint32_t count);
   void add_wait(const Event& event, double begin_ms, double end_ms);
-  void add(const Event& event, double end_ms, double amount, bool is_wait);
+  void add(ThreadKey thread, const Span& span);
+  void replay_span(ThreadKey thread, const Span& span, const StretchVisitor& visit);
   void add_to_sums(ThreadKey thread, const Span& span);
   void drop_times();
   bool is_wait_of_runtime_thread(SiteId site, bool is_wait);
@@ -68,12 +76,15 @@ class KernelSamples : Analyzer {
   bool has_samples_ = false;
   bool has_switches_ = false;
   bool has_stored_waits_ = false;
+  StoredSamples stored_samples_;
   StoredWaits stored_waits_;
+  std::vector<ProcessId> stored_processes_;
   HashMap<SiteId, bool> has_no_frames_;
   HashMap<ProcessId, bool> sampled_;
   HashMap<ThreadId, std::optional<double>> left_core_ms_;  // none for a thread that is on its core
   SiteSums sums_;                                          // without times
   OrderedMap<ThreadKey, std::vector<Span>> spans_;         // with times
+  std::vector<std::pair<ThreadKey, Span>> unsampled_;      // without times
   size_t span_count_ = 0;
 };
 

@@ -40,7 +40,7 @@ class CallSites : Analyzer {
   }
 
   // During the pass.
-  Origin origin_of(const Event& event);
+  Origin origin_of(const Event& event, SampleMarks marks = {});
 
   // Sites differ by more than their addresses, so only this tells that a thread has not moved.
   StackId stack_of(SiteId site) const {
@@ -70,10 +70,11 @@ class CallSites : Analyzer {
     ProcessId process;
     uint32_t epoch;
     StackCause cause;
+    SampleMarks marks;
     bool is_selected;
 
     bool operator==(const Circumstances&) const = default;
-    size_t hash() const { return hash_of(process, epoch, cause, is_selected); }
+    size_t hash() const { return hash_of(process, epoch, cause, marks.work, marks.system_time, is_selected); }
   };
 
   struct Site {

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "pvanalyze/analysis/stacks/sample_frames.h"
 #include "pvanalyze/symbols/code_map.h"
 
 namespace pvanalyze {
@@ -16,7 +17,8 @@ enum class StackCause : uint8_t {
   runtime_event,  // written on the program's behalf, as for an allocation or a throw
   kernel_sample,
   runtime_sample,
-  stored_wait,  // read from outside the process
+  stored_sample,  // by the kernel too, but unwound by `collect`
+  stored_wait,    // read from outside the process
 };
 
 struct RecordedStack {
@@ -24,6 +26,7 @@ struct RecordedStack {
   std::span<const uint64_t> addresses;
   double time_ms = 0;
   StackCause cause{};
+  SampleMarks marks;
 };
 
 StackCause stack_cause_of(const EventType& type);
@@ -42,6 +45,7 @@ class StackReader {
  private:
   bool has_event_writers() const { return events_.traits().stack_top == StackTop::native_writer; }
   bool is_cut() const;
+  void read_unwound(RecordedStack stack);
   void mark_stopping_place();
   void fold_native_wait();
   void fold_event_writer();

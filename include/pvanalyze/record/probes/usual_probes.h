@@ -1,11 +1,11 @@
 // The probes of every recording that is saved, other than a heap snapshot.
 #pragma once
 
-#include "pvanalyze/record/probe.h"
+#include "pvanalyze/record/sampler/sampler_choice.h"
 
 namespace pvanalyze::record {
 
-std::vector<ProbeOpener> usual_probes();
+std::vector<ProbeOpener> usual_probes(SamplerChoice sampler = SamplerChoice::runtime);
 
 // Each thread's CPU time, as the kernel counts it.
 void open_thread_cpu_probe(ProbeSetup& setup);

@@ -12,6 +12,11 @@ struct ThreadSample : View<ThreadSample, EventKey{Provider::sample_profiler, 0}>
   bool is_managed() const { return type == 2; }
 
   void fields(auto& field) { field("Type", type); }
+
+  // The kernel's samples that `collect` stores pass for these, but are not to be read as these.
+  static std::optional<PayloadReader<ThreadSample>> reader_for(const EventType& event) {
+    return event.name == "KernelSample" ? std::nullopt : View::reader_for(event);
+  }
 };
 
 // A sample of a running thread in a machine-wide recording. Its id varies from file to file.

@@ -52,6 +52,7 @@ constexpr uint32_t type_code() {
 // it.
 template <class Struct, uint32_t Id, uint32_t Version = 1>
 struct Stored {
+  static constexpr std::string_view stored_provider = provider_name;
   static constexpr uint32_t version = Version;
   static constexpr uint32_t id = Id;
   // The runtime counts its own metadata ids up from 1, and a clash is fatal to other readers.
@@ -75,7 +76,7 @@ struct Stored {
   }
 
   static std::optional<bool (*)(Bytes, Struct&)> reader_for(const EventType& type) {
-    if (!matches(type)) return std::nullopt;
+    if (!Struct::matches(type)) return std::nullopt;
     return &read;
   }
 };
@@ -168,7 +169,7 @@ std::vector<uint8_t> definition_of() {
 
   constexpr uint64_t keywords = 0;
   ByteWriter out;
-  out.u32(Struct::metadata_id).utf16z(provider_name).u32(Struct::id).utf16z(Struct::name);
+  out.u32(Struct::metadata_id).utf16z(Struct::stored_provider).u32(Struct::id).utf16z(Struct::name);
   out.u64(keywords).u32(Struct::version).u32(event_level).u32(field_count).raw(fields.bytes());
   return detail::copy_of(out);
 }

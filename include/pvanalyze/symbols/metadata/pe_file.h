@@ -10,7 +10,7 @@
 namespace pvanalyze::metadata {
 
 // By their place among the data directories of the header.
-enum class Directory : uint8_t { debug = 6, cli_header = 14 };
+enum class Directory : uint8_t { functions = 3, debug = 6, cli_header = 14 };
 
 enum class DebugEntry : uint8_t {
   code_view = 2,  // names the PDB

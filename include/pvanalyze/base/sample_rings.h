@@ -1,0 +1,56 @@
+// The kernel's sampler for one process, through perf_event_open. Each thread is interrupted after every
+// interval that it has run, and its registers and the top of its stack go into a ring for each processor.
+// Only Linux on x64 has it.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "pvanalyze/base/byte_reader.h"
+
+namespace pvanalyze {
+
+inline constexpr std::chrono::microseconds kernel_sampling_interval{1000};
+
+// What the kernel has written into a ring since it was last emptied. The positions only ever rise, and stand
+// for those modulo the size.
+struct RingContent {
+  Bytes ring;
+  uint64_t begin = 0;
+  uint64_t end = 0;
+};
+
+struct SamplerRefusal {
+  bool is_expected = false;  // as on another platform, so that it is not worth a word
+  std::string reason;        // and how to allow it
+};
+
+class SampleRings {
+ public:
+  // A process in a neighbouring container has no id here.
+  static std::variant<std::unique_ptr<SampleRings>, SamplerRefusal> open(std::optional<int64_t> process);
+
+  virtual ~SampleRings() = default;
+
+  // It covers the threads that start later too.
+  virtual void start() = 0;
+  virtual void stop() = 0;
+
+  // A ring may hold no more than 60 ms. The bytes are valid only during the call of `visit`.
+  virtual void drain(const std::function<void(const RingContent&)>& visit) = 0;
+
+  // Without privilege, a sample that falls into the kernel is dropped without a record.
+  virtual bool samples_system_time() const = 0;
+
+  // A sample's thread as the process knows it, within its PID namespace.
+  virtual uint32_t inner_thread_id(uint32_t thread) = 0;
+  // A sample's time on our clock.
+  virtual std::chrono::steady_clock::time_point time_of(uint64_t sample_ns) const = 0;
+};
+
+}  // namespace pvanalyze

@@ -1,0 +1,57 @@
+#include "pvanalyze/analysis/stacks/sample_frames.h"
+
+#include <algorithm>
+
+namespace pvanalyze {
+namespace {
+
+// A NativeAOT program has the runtime in its own file: its helpers, and C++.
+bool is_managed_frame(const Location& location, const CodeMap& code) {
+  const Function& function = code.function(location.function);
+  const FrameName& name = function.name;
+  if (name.kind() == FrameName::Kind::method) return true;
+  if (!code.is_assembly(function.module)) return false;
+  return !name.method().starts_with("Rh") && name.method().find("::") == std::string_view::npos;
+}
+
+}  // namespace
+
+void fold_native_frames(std::vector<Location>& locations, CodeMap& code) {
+  const auto is_managed = [&code](const Location& location) { return is_managed_frame(location, code); };
+  const auto outermost = std::find_if(locations.rbegin(), locations.rend(), is_managed);
+  // Without a rundown, the frames that have no names may be managed ones.
+  const bool has_unknown = std::any_of(locations.rbegin(), outermost, [](const Location& location) {
+    return location.function == FunctionId::unnamed;
+  });
+  if (outermost != locations.rend() && !has_unknown) locations.erase(outermost.base(), locations.end());
+
+  const auto are_one = [&code](const Location& a, const Location& b) {
+    return a.function == b.function && code.function(a.function).name.kind() == FrameName::Kind::unnamed;
+  };
+  locations.erase(std::unique(locations.begin(), locations.end(), are_one), locations.end());
+}
+
+void add_marks(std::vector<Location>& locations, SampleMarks marks, CodeMap& code) {
+  const auto caller = std::find_if(locations.begin(), locations.end(), [&code](const Location& location) {
+    return is_managed_frame(location, code);
+  });
+  const bool is_in_jit = std::any_of(locations.begin(), caller, [&code](const Location& location) {
+    return code.function(location.function).name.module() == "libclrjit";
+  });
+  if (marks.work == RuntimeWork::none && is_in_jit) marks.work = RuntimeWork::jit;
+
+  // The runtime's frames are worth showing under the mark only if they have names.
+  if (marks.work != RuntimeWork::none && (caller != locations.begin() || locations.empty())) {
+    const auto named = std::count_if(locations.begin(), caller, [&code](const Location& location) {
+      return code.function(location.function).name.kind() == FrameName::Kind::symbol;
+    });
+    const bool keeps_frames = 3 * named > 2 * (caller - locations.begin());
+    const auto place = keeps_frames ? caller : locations.erase(locations.begin(), caller);
+    locations.insert(place, {0, code.label(marks.work == RuntimeWork::gc ? "[GC]" : "[JIT]")});
+  }
+  if (marks.system_time == SystemTime::none) return;
+  const bool is_estimate = marks.system_time == SystemTime::estimated;
+  locations.insert(locations.begin(), {0, code.label(is_estimate ? estimated_kernel_frame : kernel_frame)});
+}
+
+}  // namespace pvanalyze
