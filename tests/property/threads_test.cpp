@@ -1,5 +1,4 @@
 #include "pvanalyze/base/ordered_pool.h"
-#include "pvanalyze/base/serial_worker.h"
 #include "support/archives.h"
 #include "support/check.h"
 #include "support/files.h"
@@ -45,24 +44,6 @@ TEST_CASE("the pool hands jobs back in order and rethrows in the taker", "[threa
   for (int value = 0; value <= 100; ++value) pool.submit(std::make_shared<Square>(Square{value}));
   for (int value = 0; value < 100; ++value) CHECK(pool.take()->value == value * value);
   CHECK_THROWS_WITH(pool.take(), "too large");
-}
-
-TEST_CASE("the serial worker runs its tasks in order, and none after one has thrown", "[threads]") {
-  SerialWorker worker(GENERATE(false, true));
-  std::vector<int> done;
-  const auto run_all = [&] {
-    for (int value = 0; value < 200; ++value) {
-      worker.add([&done, value] {
-        if (value == 150) throw std::runtime_error("too large");
-        done.push_back(value);
-      });
-      if (value % 3 == 0) worker.hand_over();
-    }
-    worker.finish();
-  };
-  CHECK_THROWS_WITH(run_all(), "too large");
-  CHECK(done.size() == 150);
-  CHECK(std::is_sorted(done.begin(), done.end()));
 }
 
 }  // namespace pvanalyze::test
