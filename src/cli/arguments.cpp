@@ -3,6 +3,7 @@
 #include "command_parser.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
+#include "pvanalyze/sources/formats.h"
 
 namespace pvanalyze::cli {
 namespace {
@@ -12,8 +13,7 @@ bool asks_for_help(std::string_view argument) {
 }
 
 bool looks_like_trace(std::string_view word) {
-  const auto has = [word](std::string_view ending) { return word.find(ending) != std::string_view::npos; };
-  return has(".nettrace") || has(".netperf") || has(".etl") || has(".diagsession");
+  return has_trace_name(word) || word.ends_with(".diagsession");
 }
 
 std::unique_ptr<Invocation> find_command(std::string_view name) {

@@ -11,7 +11,8 @@ namespace pvanalyze::cli {
 inline constexpr std::string_view program_summary = "record and analyze .NET traces on the command line";
 
 inline constexpr std::string_view about_input =
-    "A trace may be a .nettrace, .netperf or Windows .etl file, the same in gzip or zip, or - for standard "
+    "A trace may be a .nettrace, .netperf, .gcdump, .gcinfo or Windows .etl file, the same in gzip or zip, "
+    "or - for standard "
     "input. Standard output holds the result and nothing else; warnings and hints go to standard error.";
 
 inline constexpr std::string_view about_values =

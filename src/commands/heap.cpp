@@ -6,6 +6,7 @@
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
+#include "pvanalyze/report/rows.h"
 #include "pvanalyze/symbols/source_name.h"
 
 namespace pvanalyze {
@@ -43,7 +44,8 @@ Columns<SnapshotRow> snapshot_columns() {
       {"references", "References", cell::count, [](const SnapshotRow& row) { return row.totals.references; }},
       {"bytes", "Size", cell::bytes, [](const SnapshotRow& row) { return row.totals.bytes; }},
       {"whole", "Whole", cell::plain, &SnapshotRow::is_whole},
-      {"processId", "PID", cell::plain, [](const SnapshotRow& row) { return number_of(row.totals.process); }},
+      {"processId", "PID", cell::plain,
+       [](const SnapshotRow& row) { return process_id_json(row.totals.process); }},
       {"trace", "Trace", cell::name, &SnapshotRow::trace}};
 }
 
@@ -106,6 +108,11 @@ void remark_on_heap(const HeapReport& report, const Remarks& remarks) {
                     "a type only once while any recording asks for types: stop the other recording and "
                     "take the snapshot again, or give an earlier one of the same process with --base",
                     counted(report.unnamed_objects, "object")));
+  }
+  if (report.growth_of_recording > 0) {
+    remarks.note(
+        fmt::format("the changes leave out {} that the process has made to describe events to a recording",
+                    decimal_size(static_cast<double>(report.growth_of_recording))));
   }
   if (report.is_matched_by_name) {
     remarks.note(

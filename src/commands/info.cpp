@@ -6,6 +6,7 @@
 #include "pvanalyze/analysis/processes/runtime_analyzer.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"
+#include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/report/cpu_basis.h"
 #include "pvanalyze/report/rows.h"
@@ -57,7 +58,8 @@ TraceInfo gather_info(Trace& trace) {
   for (const Subject* const subject : all_subjects()) {
     const Topic& topic = *subject->topic;
     std::optional<std::string> hint = topic.obstacle(runtimes.common_traits(), trace.header().traits);
-    if (!hint) hint = topic.command_for(trace.header().traits);
+    if (const auto command = topic.command_for(trace.header().traits); command && !hint)
+      hint = with_unused_outputs(*command);
     for (const std::string_view command : subject->commands)
       info.analyses.push_back({command, &topic, census.has_seen(topic.is_about), hint});
   }
@@ -97,6 +99,7 @@ Columns<Availability> availability_columns() {
 }
 
 ResultDocument info_document(const Trace& trace, const TraceInfo& info) {
+  const uint8_t pointer_size = trace.header().pointer_size;
   ResultDocument result({{"file", trace.path()},
                          {"formatVersion", trace.header().format_version},
                          {"durationMs", rounded(info.pass.duration_ms, 3)},
@@ -104,7 +107,7 @@ ResultDocument info_document(const Trace& trace, const TraceInfo& info) {
                          {"endTime", local_time_json(info.end)},
                          {"eventCount", info.event_count},
                          {"lostEvents", info.pass.damage.lost_events},
-                         {"pointerSize", trace.header().pointer_size},
+                         {"pointerSize", pointer_size > 0 ? Json(pointer_size) : Json()},
                          {"cpuCount", trace.header().cpu_count > 0 ? Json(trace.header().cpu_count) : Json()},
                          {"truncated", info.pass.damage.truncated},
                          {"runtimeVersion", or_null(info.runtime_version)},
@@ -138,7 +141,9 @@ void print_info_basics(TextWriter& text, const Trace& trace, const TraceInfo& in
   text.line("End Time:        {}", local_time_text(info.end));
   text.line("Event Count:     {}", grouped(info.event_count));
   text.line("Lost Events:     {}", grouped(info.pass.damage.lost_events));
-  text.line("Pointer Size:    {}-bit", 8 * trace.header().pointer_size);
+  const int pointer_bits = 8 * trace.header().pointer_size;
+  text.line("Pointer Size:    {}",
+            pointer_bits > 0 ? fmt::format("{}-bit", pointer_bits) : std::string(not_available));
   text.line("CPU Count:       {}", trace.header().cpu_count > 0 ? std::to_string(trace.header().cpu_count)
                                                                 : std::string(not_available));
   text.blank();

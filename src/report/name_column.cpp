@@ -26,7 +26,8 @@ NameForm common_form(const std::vector<NameCell>& cells) {
       break;
     }
   }
-  return common;
+  // Its arguments are what tells one List<> from another, so a type loses them only if it must itself.
+  return has_types ? std::min(common, NameForm::without_parameters) : common;
 }
 
 // `rows` have been shortened to the same text. Gives them the shortest longer form that fits and that tells

@@ -5,11 +5,16 @@
 namespace pvanalyze {
 
 std::string title_for(std::string_view subject, const Process& process) {
+  if (process.id == no_process) return fmt::format("{} for {}", subject, process.name);
   return fmt::format("{} for {} (PID {})", subject, process.name, id_text(process.id));
 }
 
+Json process_id_json(ProcessId id) {
+  return id == no_process ? Json() : Json(number_of(id));
+}
+
 Json process_keys(const Process& process) {
-  return {{"processId", number_of(process.id)}, {"processName", process.name}};
+  return {{"processId", process_id_json(process.id)}, {"processName", process.name}};
 }
 
 Json process_json(const Process& process) {
@@ -23,6 +28,7 @@ Json local_time_json(const std::optional<WallTime>& time) {
 }
 
 std::string kind_name(const Gc& gc) {
+  if (gc.type == clr::GcType::unknown) return "unknown";
   return gc.type == clr::GcType::background ? "background" : "blocking";
 }
 
@@ -36,7 +42,7 @@ const Columns<const Gc*>& gc_columns() {
       {"reason", "Reason", cell::text, [](const Gc* gc) { return reason_name(*gc); }, 20},
       {"startTimeMs", "Start (ms)", cell::ms, [](const Gc* gc) { return rounded(gc->start_ms, 3); }, 12},
       {"pauseDurationMs", "Pause (ms)", cell::short_ms,
-       [](const Gc* gc) { return rounded(gc->pause_ms(), 3); }, 12},
+       [](const Gc* gc) { return rounded(gc->known_pause_ms(), 3); }, 12},
       {"heapSizeBeforeMB", "Before MB", mb, [](const Gc* gc) { return rounded(to_mb(gc->size_before), 2); },
        10},
       {"heapSizeAfterMB", "After MB", mb, [](const Gc* gc) { return rounded(to_mb(gc->size_after()), 2); },

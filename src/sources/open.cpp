@@ -10,8 +10,8 @@
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/base/unicode.h"
 #include "pvanalyze/sources/etl/reader.h"
+#include "pvanalyze/sources/formats.h"
 #include "pvanalyze/sources/input/wrapping.h"
-#include "pvanalyze/sources/nettrace/reader.h"
 #include "pvanalyze/trace/dispatcher.h"
 
 namespace pvanalyze {
@@ -73,12 +73,9 @@ class UnwrappedSource final : public EventSource {
   std::shared_ptr<const input::WrappingFaults> faults_;
 };
 
-std::unique_ptr<EventSource> open_format(input::Input input) {
-  if (!etl::is_etl(input.peek(etl::signature_bytes))) return nettrace::open(std::move(input));
-  // The buffers of an ETL file are in no order, so a stream has to be copied first.
-  std::vector<std::shared_ptr<const Storage>> files = std::move(input.companions);
-  files.insert(files.begin(), input.whole());
-  return etl::open(std::move(files));
+std::unique_ptr<EventSource> open_unwrapped(input::Input input) {
+  const FileFormat& format = *format_of(input);
+  return format.open(std::move(input));
 }
 
 }  // namespace
@@ -92,13 +89,13 @@ std::unique_ptr<EventSource> open_path(const std::string& path, const std::strin
 
 std::unique_ptr<EventSource> open_input(input::Input input, const std::string& entry) {
   const auto faults = std::make_shared<input::WrappingFaults>();
-  const auto open = [&] { return open_format(input::unwrap(std::move(input), entry, faults)); };
+  const auto open = [&] { return open_unwrapped(input::unwrap(std::move(input), entry, faults)); };
   return std::make_unique<UnwrappedSource>(naming_true_cause(*faults, open), faults);
 }
 
 bool is_trace_file(const std::string& path) {
-  for (const std::string_view extension : {".nettrace", ".netperf", ".etl"}) {
-    if (ends_with_ignoring_case(path, extension)) return true;
+  for (const FileFormat& format : file_formats()) {
+    if (ends_with_ignoring_case(path, format.extension)) return true;
   }
   try {
     input::unwrap(input::load(path), "");

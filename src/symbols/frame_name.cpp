@@ -98,6 +98,11 @@ NameForms FrameName::make_forms() const {
 
 std::string FrameName::shortened(size_t width, NameForm longest) const {
   for (size_t form = index_of(longest); form < index_of(NameForm::bare); ++form) {
+    if (kind_ == Kind::type && form == index_of(NameForm::without_type_arguments)) {
+      for (const std::string& name : abridged_type_names(full_)) {
+        if (utf16_length(name) <= width) return name;
+      }
+    }
     if (utf16_length(forms()[form]) <= width) return forms()[form];
   }
   const std::string& briefest = display(NameForm::without_outer_types);

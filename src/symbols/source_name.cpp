@@ -120,6 +120,26 @@ NameForms source_type_forms(std::string_view type) {
           innermost};
 }
 
+std::vector<std::string> abridged_type_names(std::string_view type) {
+  const TypeSyntax syntax = parse_type(type);
+  const auto generic = std::find_if(syntax.parts.rbegin(), syntax.parts.rend(),
+                                    [](const TypeSyntax::Part& part) { return !part.arguments.empty(); });
+  if (generic == syntax.parts.rend()) return {};
+  const TypePrinter brief_printer{.with_arguments = false};
+  const std::string outline = brief_printer.print(syntax.parts) + syntax.suffix;
+  const size_t brackets = outline.rfind("<>");
+  if (brackets == std::string::npos) return {};
+  const auto with = [&](const std::string& arguments) {
+    return std::string(outline).insert(brackets + 1, arguments);
+  };
+
+  const std::vector<std::string> arguments = brief_printer.arguments_of(*generic);
+  const std::string others = arguments.size() > 1 ? "..., " : "";
+  const TypeSyntax& last = generic->arguments.back();
+  return {with(fmt::format("{}", fmt::join(arguments, ", "))), with(others + arguments.back()),
+          with(others + brief_printer.print(std::span(last.parts).last(1)) + last.suffix)};
+}
+
 std::string display_type_name(std::string_view type) {
   return TypePrinter().print(parse_type(type));
 }

@@ -1,4 +1,6 @@
 // The heap command, on real snapshots and on made ones.
+#include <algorithm>
+
 #include "support/check.h"
 #include "support/files.h"
 #include "support/heap_trace.h"
@@ -105,6 +107,59 @@ TEST_CASE("a static field wins over other roots, and a weak handle is none", "[h
   CHECK(heap_type(result, "A")["retainedBytes"] == 10);
   CHECK(holders_of(result, "C").empty());
   CHECK(holders_of(result, "D") == Holders{"pinned handle"});
+}
+
+TEST_CASE("what lies among the named statics is a static of a generic class", "[heap]") {
+  HeapTrace trace = lettered_heap();
+  trace.name_type(9, "System.Object[]");
+  trace.begin();
+  for (const char* const field : {"W", "X", "Y", "Z"}) trace.static_field(field, trace.object(1, 10));
+  trace.root(trace.object(9, 80, {0, 1, 2, 3, trace.object(2, 10)}), 2);
+  trace.root(trace.object(9, 80, {0, trace.object(3, 10)}), 2);  // the program's own
+  trace.end();
+  const Document result = json_of(trace.finish(), "heap");
+  CHECK(holders_of(result, "B") == Holders{"static of a generic class"});
+  CHECK(holders_of(result, "C") == Holders{"System.Object[]", "strong handle"});
+}
+
+TEST_CASE("what describes events to the recording is no growth", "[heap]") {
+  HeapTrace trace = lettered_heap();
+  trace.name_type(9, "EventMetadata[]");
+  trace.begin();
+  add_held_objects(trace, "Leaking", 0, 1);
+  trace.end();
+  trace.begin();
+  add_held_objects(trace, "Leaking", 0, 2);
+  trace.static_field("Log", trace.object(9, 1000, {trace.object(2, 5000)}));
+  trace.end();
+  const Result result = run(trace.finish(), "heap --format json");
+  CHECK(column(result.json()["types"], "name") == "A B EventMetadata[]");
+  CHECK(column(result.json()["types"], "retainedBytesChange") == "100 100 0");
+  CHECK(heap_type(result.json(), "B")["count"] == 3);
+  CHECK(holders_of(result.json(), "B", "retainedBy") == Holders{"A", "static Leaking"});
+  CHECK_THAT(result.err, has("leave out 6.00 KB"));
+}
+
+TEST_CASE("zeros in place of references make a snapshot incomplete", "[heap]") {
+  Buffer file = real_trace("clinic-leak-after-net10");
+  const Document event = json_of(file, "events --type BulkEdge --limit 1").at(0);
+  const Buffer targets = Payload()
+                             .u64(std::stoull(text(event["payload"]["Values"][0]["Value"]), nullptr, 16))
+                             .u32(0)
+                             .u64(std::stoull(text(event["payload"]["Values"][1]["Value"]), nullptr, 16))
+                             .bytes();
+  const auto found = std::search(file.begin(), file.end(), targets.begin(), targets.end());
+  REQUIRE(found != file.end());
+  std::fill_n(found, 4096, 0);
+  CHECK_THAT(run(file, "heap").err, has("is incomplete") && has("the file is damaged"));
+}
+
+TEST_CASE("an object may have over 4 GB", "[heap]") {
+  HeapTrace trace = lettered_heap();
+  trace.begin();
+  trace.static_field("Huge", trace.object(1, 24, {trace.object(2, 5'000'000'000)}));
+  trace.end();
+  CHECK(heap_type(json_of(trace.finish(), "heap"), "A")["retainedBytes"] == 5'000'000'024);
 }
 
 TEST_CASE("the key of a dependent handle holds its value", "[heap]") {

@@ -71,7 +71,12 @@ TEST_CASE("a generic type keeps its own name when it is shortened", "[alloc]") {
   const std::string list =
       "Microsoft.FSharp.Collections.FSharpList`1[System.Tuple`2[System.Int32,Orders.Pricing+Shape]]";
   CHECK(FrameName::of_type(list).shortened(50) == "FSharpList<Tuple<int, Pricing.Shape>>");
-  CHECK(FrameName::of_type(list).shortened(20) == "FSharpList<>");
+  CHECK(FrameName::of_type(list).shortened(20) == "FSharpList<Tuple<>>");
+  CHECK(FrameName::of_type(list).shortened(15) == "FSharpList<>");
+  const FrameName box = FrameName::of_type(
+      "AsyncStateMachineBox`1[System.Threading.Tasks.VoidTaskResult,Shop.Handlers+<Checkout>d__20]");
+  CHECK(box.shortened(60) == "AsyncStateMachineBox<..., Handlers.Checkout (state machine)>");
+  CHECK(box.shortened(55) == "AsyncStateMachineBox<..., Checkout (state machine)>");
   CHECK(FrameName::of_type("System.Collections.Specialized.Entry[]").shortened(13) == "Entry[]");
 }
 

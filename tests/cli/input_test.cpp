@@ -67,9 +67,9 @@ TEST_CASE("a wrong file is told by what it is", "[input]") {
       {Payload().u32(65536).zeros(68).u32(0xC0020002).zeros(100).bytes(), "ETL"},
       {Payload().u32(20).raw("!FastSerialization.1").zeros(15).raw("GCHeapDump").zeros(50).bytes(), "gcdump"},
       {bytes_of("BZh91AY&SY"), "unpack it first"},
-      {Buffer(100), "not a .nettrace file"},
+      {Buffer(100), "or .nettrace file, nor a gzip"},
       {gzip_of(bytes_of("hello")), "plain text"},
-      {zip_of({{"log.txt", bytes_of("hello")}}), "no .nettrace file in it; it holds:\n  1  log.txt"},
+      {zip_of({{"log.txt", bytes_of("hello")}}), "or .nettrace file in it; it holds:\n  1  log.txt"},
       {bytes_of("PK\x03\x04 and no more"), "zip file that is empty, damaged or cut short"}};
   for (const auto& [file, what] : files) {
     const Result result = run(file, "gcstats --format json");

@@ -64,6 +64,25 @@ TEST_CASE("changed bytes never break the contract", "[property]") {
   }
 }
 
+TEST_CASE("other tools' files keep the contract too, whole or with changed bytes", "[property]") {
+  const std::string seed_file = GENERATE("gcdump/sampled-with-segments", "gcinfo/perfview", "gcinfo/insights",
+                                         "gcinfo/insights-parser");
+  const Buffer whole = read_bytes(source_root / "tests/fuzz/seeds" / seed_file);
+  for (const std::string& line : every_command_line()) require_contract(whole, line);
+  for (uint32_t seed = 0; seed < 300; ++seed) {
+    CAPTURE(seed_file, seed);
+    std::mt19937 random(seed);
+    Buffer file = whole;
+    for (auto changes = 1 + random() % 4; changes > 0; --changes) {
+      const auto value = static_cast<uint8_t>(seed % 2 == 0 ? random() : '0' + random() % 10);
+      file[random() % file.size()] = value;
+    }
+    require_contract(
+        file, seed_file.starts_with("gcdump") ? "heap --format json" : "gcstats --details --format json");
+    require_contract(file, "summary --format text");
+  }
+}
+
 TEST_CASE("every command keeps the contract on the fuzzer's corpus", "[property][fuzz]") {
   size_t files = 0;
   for (const auto& entry : std::filesystem::directory_iterator(source_root / "tests/fuzz/corpus")) {

@@ -25,6 +25,9 @@ inline std::string id_text(ProcessId id) {
   return std::to_string(number_of(id));
 }
 
+// Null if the file names no process.
+Json process_id_json(ProcessId id);
+
 // "GC Stats for dotnet (PID 12)"
 std::string title_for(std::string_view subject, const Process& process);
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "pvanalyze/symbols/type_syntax.h"
 
@@ -37,6 +38,10 @@ NameForms source_forms(const WrittenMethod& method);
 // A type has no parameters to lose, so it loses the namespaces of its arguments and then its own:
 // "Shop.Box<Shop.Item>", "Shop.Box<Item>", "Box<Item>", "Box<>".
 NameForms source_type_forms(std::string_view type);
+
+// Ever shorter names between "Box<Key, List<Item>>" and "Box<>". The last argument stays longest: it is a
+// dictionary's value, and the method of an AsyncStateMachineBox.
+std::vector<std::string> abridged_type_names(std::string_view type);
 
 // "List<Visit>" for "System.Collections.Generic.List`1[Clinic.Visit]".
 std::string display_type_name(std::string_view type);

@@ -53,7 +53,7 @@ Findings find_allocation_site(const Survey& survey) {
 NextStep take_two_snapshots(ProcessId process) {
   return {
       "collect",
-      fmt::format("{} && sleep 30 && pvanalyze collect {} && pvanalyze heap after.nettrace --base "
+      fmt::format("{} && pvanalyze collect {} --delay-seconds 30 && pvanalyze heap after.nettrace --base "
                   "before.nettrace",
                   snapshot_options(process, "before.nettrace"), snapshot_options(process, "after.nettrace")),
       NextStep::Reads::no_trace};

@@ -15,7 +15,7 @@ std::vector<Chart> gc_charts(const GcSummary& summary, double from_ms) {
   for (const Gc* const gc : summary.gcs) {
     pauses.times_ms.push_back(gc->start_ms);
     for (size_t generation = 0; generation < pauses.series.size(); ++generation) {
-      pauses.series[generation].values.push_back(gc->generation == generation ? std::optional(gc->pause_ms())
+      pauses.series[generation].values.push_back(gc->generation == generation ? gc->known_pause_ms()
                                                                               : std::nullopt);
     }
     if (gc->history) {

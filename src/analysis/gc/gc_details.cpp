@@ -105,9 +105,9 @@ Occupancy occupancy_of(const HeapHistory& heap) {
 }
 
 Gen2Cause cause_of(const Gc& gen2) {
-  if (!gen2.has_generations()) {
+  if (!gen2.has_generations() || !gen2.history->tells_causes) {
     if (is_induced(gen2.reason)) return cause_of_request(gen2.reason);
-    return {"unknown", "its history is not in the trace"};
+    return {"unknown", gen2.has_generations() ? "the file does not say" : "its history is not in the trace"};
   }
   Gen2Cause cause = first_cause(gen2, *gen2.history);
   if (gen2.type == clr::GcType::background || cause.code == "induced") return cause;

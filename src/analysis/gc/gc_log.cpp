@@ -5,8 +5,32 @@
 #include "pvanalyze/analysis/gc/gc_tracker.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/schema/clr/allocation_events.h"
+#include "pvanalyze/schema/finished/gc.h"
 
 namespace pvanalyze {
+namespace {
+
+TrackedGc as_tracked(const Event& event, const finished::Gc& told, size_t position) {
+  TrackedGc tracked{.gc = {.process = event.process,
+                           .number = told.number,
+                           .generation = told.generation,
+                           .type = told.type,
+                           .reason = told.reason,
+                           .start_ms = event.time_ms,
+                           .sizes_after = told.sizes_after,
+                           .promoted = told.promoted,
+                           .size_before = told.size_before,
+                           .cpu_ms = told.cpu_ms},
+                    .position = position};
+  if (told.pause_ms) tracked.gc.pauses.push_back({told.pause_start_ms, told.pause_start_ms + *told.pause_ms});
+  const uint32_t heap_count = std::max(told.heap_count.value_or(0), static_cast<uint32_t>(told.heaps.size()));
+  if (heap_count > 0)
+    tracked.gc.history = {.arrival = position, .heap_count = heap_count, .tells_causes = false};
+  for (uint32_t index = 0; index < told.heaps.size(); ++index) tracked.add_heap(index, told.heaps[index]);
+  return tracked;
+}
+
+}  // namespace
 
 class GcLog::ProcessLog {
  public:
@@ -28,6 +52,20 @@ class GcLog::ProcessLog {
 
   void on(const Event& event, const clr::AllocationSampled& sample) {
     add_allocated(log_.sampled_bytes, event, sample.bytes());
+  }
+
+  void on(const Event& event, const finished::Gc& gc) {
+    const bool follows_background = !log_.gcs.empty() && log_.gcs.back().type == clr::GcType::background;
+    if (follows_background && gc.type == clr::GcType::foreground) log_.gcs.back().overlapped = true;
+    add(as_tracked(event, gc, log_.gcs.size()));
+  }
+
+  void on(const Event& event, const finished::Allocated& allocated) {
+    add_allocated(log_.tick_bytes, event, allocated.bytes);
+  }
+
+  void on(const Event& event, const finished::AllocationTick& tick) {
+    add_allocated(log_.tick_bytes, event, tick.bytes);
   }
 
   const ProcessGcs& finish() {
@@ -80,6 +118,9 @@ GcLog::GcLog(Dispatcher& events) : events_(events) {
   };
   GcTracker::subscribe(events, forward);
   events.on<clr::AllocationSampled>(forward, whole_trace);
+  finished::on<finished::Gc>(events, forward);
+  finished::on<finished::Allocated>(events, forward);
+  finished::on<finished::AllocationTick>(events, forward);
 }
 
 GcLog::~GcLog() = default;

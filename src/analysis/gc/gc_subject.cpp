@@ -10,6 +10,7 @@
 #include "pvanalyze/analysis/gc/gc_lane.h"
 #include "pvanalyze/analysis/gc/gc_time_axis.h"
 #include "pvanalyze/schema/clr/allocation_events.h"
+#include "pvanalyze/schema/finished/gc.h"
 
 namespace pvanalyze {
 namespace {
@@ -26,6 +27,7 @@ std::optional<std::string> gc_mode(const Survey& survey) {
   if (survey.runtime().has_server_gc ||
       (gcs != nullptr && (gcs->log->has_server_threads || gcs->max_heap_count > 1U)))
     return "server";
+  if (!survey.header().traits.finished_kind.empty()) return std::nullopt;  // DATAS may keep to one heap.
   if (gcs != nullptr || survey.runtime().version) return "workstation";
   return std::nullopt;
 }
@@ -124,7 +126,7 @@ constinit const Topic topics::gc{"GC",
                                  "GC",
                                  "Microsoft-Windows-DotNETRuntime:0x1:4",
                                  "",
-                                 is_any_of<clr::GcStart>,
+                                 is_any_of<clr::GcStart, finished::Gc>,
                                  perfview_runtime_events,
                                  "",
                                  RuntimeFeature::gc_events};

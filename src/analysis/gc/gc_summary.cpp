@@ -55,6 +55,7 @@ void add_gc(GcSummary& summary, const Gc& gc) {
   summary.gcs.push_back(&gc);
   if (gc.generation < summary.generation_counts.size()) ++summary.generation_counts[gc.generation];
   summary.max_heap_size = std::max({summary.max_heap_size, gc.size_before, gc.size_after()});
+  if (gc.cpu_ms > 0.0) summary.cpu_ms = summary.cpu_ms.value_or(0) + *gc.cpu_ms;
   if (!gc.history) return;
   const uint32_t heaps = gc.history->heap_count;
   summary.min_heap_count = std::min(summary.min_heap_count.value_or(heaps), heaps);
@@ -70,15 +71,17 @@ std::vector<const Gc*> GcSummary::of_generation(uint32_t generation) const {
 }
 
 PauseStatistics pause_statistics(std::span<const Gc* const> gcs) {
-  if (gcs.empty()) return {};
   std::vector<double> pauses;
   double total_ms = 0;
-  for (const Gc* const gc : gcs) total_ms += pauses.emplace_back(gc->pause_ms());
+  for (const Gc* const gc : gcs) {
+    if (!gc->pauses.empty()) total_ms += pauses.emplace_back(gc->pause_ms());
+  }
+  if (pauses.empty()) return {gcs.size()};
   std::sort(pauses.begin(), pauses.end());
   const auto percentile = [&pauses](size_t percent) {
     return pauses[(pauses.size() * percent + 99) / 100 - 1];
   };
-  return {pauses.size(), total_ms, percentile(50), percentile(90), percentile(99), pauses.back()};
+  return {gcs.size(), total_ms, percentile(50), percentile(90), percentile(99), pauses.back()};
 }
 
 std::string heap_count_text(const GcSummary& summary) {

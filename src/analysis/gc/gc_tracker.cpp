@@ -13,15 +13,6 @@ namespace {
 
 using clr::GcType;
 
-GenerationHistory history_of(const clr::GcPerHeapHistory::Generation& record) {
-  const auto real = [](uint64_t bytes) { return static_cast<double>(bytes); };
-  return {real(record.size_before),
-          real(record.size_before) - real(record.free_list_before) - real(record.free_objects_before),
-          real(record.size_after),
-          real(record.size_after) - real(record.free_list_after) - real(record.free_objects_after),
-          real(record.pinned_survivors) + real(record.other_survivors)};
-}
-
 bool has_all_heaps(const TrackedGc& tracked) {
   return tracked.gc.history && tracked.heaps.size() >= tracked.gc.history->heap_count;
 }
@@ -144,32 +135,19 @@ void GcTracker::on(const Event& /*event*/, const clr::GcGlobalHistory& global) {
 void GcTracker::on(const Event& /*event*/, const clr::GcPerHeapHistory& heap) {
   // One too many belongs to a GC whose own history was lost.
   if (!receiving_ || has_all_heaps(*receiving_)) return;
-  Gc& owner = receiving_->gc;
-  GcHistory& history = *owner.history;
+  GcHistory& history = *receiving_->gc.history;
   history.conditions |= heap.conditions;
   history.asked_generation = std::max(history.asked_generation, heap.condemned & 3);
   history.over_budget_generation = std::max(history.over_budget_generation, heap.condemned >> 4 & 3);
   history.overdue_generation = std::max(history.overdue_generation, heap.condemned >> 6 & 3);
 
-  HeapHistory& this_heap = receiving_->heaps.emplace_back();
-  size_t index = 0;
-  const auto add = [&](const clr::GcPerHeapHistory::Generation& record) {
-    const GenerationHistory generation = history_of(record);
-    this_heap.all += generation;
-    if (owner.collects(index)) this_heap.collected += generation.with_own_survivors();
-    history.generations[index++] += generation;
-  };
-  const size_t count = std::min<size_t>(heap.count, clr::generation_count);
-  if (!heap.generations.for_each<clr::GcPerHeapHistory::Generation>(count, add)) events_.note_short_payload();
-  this_heap.index = heap.heap_index;
-  this_heap.gc_count = 1;
-  this_heap.last_size = this_heap.all.size_after;
-  this_heap.max_size = std::max(this_heap.all.size_before, this_heap.all.size_after);
-
-  history.generation_count = std::max(history.generation_count, index);
-  owner.size_before = 0;
-  for (const GenerationHistory& generation : history.generations)
-    *owner.size_before += generation.size_before;
+  using Generation = clr::GcPerHeapHistory::Generation;
+  PerGeneration<Generation> generations{};
+  size_t count = 0;
+  const auto add = [&](const Generation& record) { generations[count++] = record; };
+  if (!heap.generations.for_each<Generation>(std::min<size_t>(heap.count, generations.size()), add))
+    events_.note_short_payload();
+  receiving_->add_heap(heap.heap_index, std::span(generations).first(count));
   report_finished();
 }
 

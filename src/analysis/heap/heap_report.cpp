@@ -14,7 +14,8 @@ namespace {
 
 // A type's id is an address. A process id alone proves nothing: in a container every run is process 1.
 bool share_type_ids(const HeapSnapshot& snapshot, const HeapSnapshot& base) {
-  if (snapshot.totals.process != base.totals.process) return false;
+  if (!snapshot.has_type_ids || !base.has_type_ids || snapshot.totals.process != base.totals.process)
+    return false;
   HashMap<uint64_t, std::string_view> names;
   for (const HeapType& type : base.types) names[type.id] = type.name;
   size_t shared = 0;
@@ -27,6 +28,22 @@ bool share_type_ids(const HeapSnapshot& snapshot, const HeapSnapshot& base) {
   return 2 * shared >= std::min(snapshot.types.size(), base.types.size());
 }
 
+// A trace has List`1[Order] where a .gcdump has List<Order>.
+std::string name_in_any_spelling(std::string_view name) {
+  std::string key;
+  for (bool is_arity = false; const char letter : name) {
+    is_arity = letter == '`' || (is_arity && letter >= '0' && letter <= '9');
+    if (!is_arity) key += letter == '<' ? '[' : (letter == '>' ? ']' : letter);
+  }
+  return key;
+}
+
+uint64_t bytes_of_recording(const HeapSnapshot& snapshot) {
+  uint64_t bytes = 0;
+  for (const HeapType& type : snapshot.types) bytes += type.of_recording.bytes;
+  return bytes;
+}
+
 int64_t heap_change(uint64_t after, uint64_t before) {
   return static_cast<int64_t>(after - before);
 }
@@ -35,16 +52,20 @@ class HeapComparison {
  public:
   HeapComparison(const HeapSnapshot& snapshot, const HeapSnapshot* base)
       : snapshot_(snapshot), base_(base), by_name_(base != nullptr && !share_type_ids(snapshot, *base)) {
+    // It never shrinks, so if it is gone, the later snapshot merely lacks the names that tell it.
+    sets_recording_aside_ = compares_graphs() && bytes_of_recording(snapshot) > 0;
     group_of_ = add_types(snapshot, &Group::now);
     if (base != nullptr) base_group_of_ = add_types(*base, &Group::before);
     choose_paths();
   }
 
   HeapReport report(const HeapQuery& query) const {
-    HeapReport report{.is_matched_by_name = by_name_};
+    HeapReport report{.is_matched_by_name = by_name_ && snapshot_.has_type_ids && base_->has_type_ids};
+    if (sets_recording_aside_)
+      report.growth_of_recording = heap_change(bytes_of_recording(snapshot_), bytes_of_recording(*base_));
     std::vector<const Group*> chosen;
     for (const Group& group : groups_) {
-      if (group.name.empty()) report.unnamed_objects += group.now.count;
+      if (group.name.empty()) report.unnamed_objects += group.now.all.count;
       if (query.type.empty() || type_name_contains(group.label(), query.type)) chosen.push_back(&group);
     }
     report.matching_types = chosen.size();
@@ -55,10 +76,10 @@ class HeapComparison {
   }
 
  private:
-  struct Sums {
-    uint64_t count = 0;
-    uint64_t bytes = 0;
-    uint64_t retained = 0;
+  // Of one snapshot.
+  struct Side {
+    HeapSums all;
+    HeapSums compared;
   };
 
   // The first measure decides, and the second breaks ties.
@@ -75,10 +96,14 @@ class HeapComparison {
   struct Group {
     uint64_t id = 0;
     std::string name;
-    Sums now;
-    Sums before;
+    Side now;
+    Side before;
     Best commonest;
     Best heaviest;
+
+    int64_t change(uint64_t HeapSums::*sum) const {
+      return heap_change(now.compared.*sum, before.compared.*sum);
+    }
 
     std::string label() const { return name.empty() ? fmt::format("Type({:#x})", id) : name; }
   };
@@ -88,16 +113,18 @@ class HeapComparison {
   }
 
   // Returns the group of each type. A group takes its name from whichever snapshot has one.
-  std::vector<uint32_t> add_types(const HeapSnapshot& snapshot, Sums Group::*side) {
+  std::vector<uint32_t> add_types(const HeapSnapshot& snapshot, Side Group::*side) {
     std::vector<uint32_t> group_of;
     for (const HeapType& type : snapshot.types) {
-      group_of.push_back(keys_.intern(by_name_ && !type.name.empty() ? type.name : std::to_string(type.id)));
+      group_of.push_back(keys_.intern(by_name_ && !type.name.empty() ? name_in_any_spelling(type.name)
+                                                                     : std::to_string(type.id)));
       if (group_of.back() == groups_.size()) groups_.push_back({.id = type.id});
       Group& group = groups_[group_of.back()];
       if (group.name.empty()) group.name = type.name;
-      (group.*side).count += type.count;
-      (group.*side).bytes += type.bytes;
-      (group.*side).retained += type.retained_bytes;
+      for (const auto sum : {&HeapSums::count, &HeapSums::bytes, &HeapSums::retained_bytes}) {
+        (group.*side).all.*sum += type.all.*sum;
+        (group.*side).compared.*sum += type.all.*sum - (sets_recording_aside_ ? type.of_recording.*sum : 0);
+      }
     }
     return group_of;
   }
@@ -134,12 +161,15 @@ class HeapComparison {
     const std::vector<PathStep>& steps = snapshot_.paths.steps;
     const std::vector<int64_t> growth =
         compares_graphs() ? growth_of_paths() : std::vector<int64_t>(steps.size());
+    std::vector<bool> is_of_recording(steps.size());
     for (uint32_t step = 0; step < steps.size(); ++step) {
       if (steps[step].kind != PathStep::Kind::type) continue;
       Group& group = groups_[group_of_[steps[step].value]];
+      is_of_recording[step] = is_of_recording[steps[step].holder] || describes_events(group.name);
       const auto bytes = static_cast<int64_t>(steps[step].bytes);
       group.commonest.consider(step, {steps[step].objects, bytes});
-      group.heaviest.consider(step, {growth[step], bytes});
+      group.heaviest.consider(step,
+                              {sets_recording_aside_ && is_of_recording[step] ? 0 : growth[step], bytes});
     }
   }
 
@@ -156,30 +186,30 @@ class HeapComparison {
   }
 
   std::tuple<int64_t, int64_t, uint64_t, uint64_t> rank_of(const Group& group) const {
-    const int64_t retained = compares_graphs() ? heap_change(group.now.retained, group.before.retained) : 0;
-    const int64_t bytes = base_ != nullptr ? heap_change(group.now.bytes, group.before.bytes) : 0;
-    return {retained, bytes, group.now.retained, group.now.bytes};
+    return {compares_graphs() ? group.change(&HeapSums::retained_bytes) : 0,
+            base_ != nullptr ? group.change(&HeapSums::bytes) : 0, group.now.compared.retained_bytes,
+            group.now.compared.bytes};
   }
 
   HeapRow row_of(const Group& group) const {
-    HeapRow row{.name = group.label(), .count = group.now.count, .bytes = group.now.bytes};
+    HeapRow row{.name = group.label(), .count = group.now.all.count, .bytes = group.now.all.bytes};
     if (snapshot_.totals.is_whole) {
-      row.retained_bytes = group.now.retained;
+      row.retained_bytes = group.now.all.retained_bytes;
       row.held_by = path_of(group.commonest);
       row.retained_by = path_of(group.heaviest);
     }
     if (base_ != nullptr) {
-      row.count_change = heap_change(group.now.count, group.before.count);
-      row.bytes_change = heap_change(group.now.bytes, group.before.bytes);
+      row.count_change = group.change(&HeapSums::count);
+      row.bytes_change = group.change(&HeapSums::bytes);
     }
-    if (compares_graphs()) row.retained_change = heap_change(group.now.retained, group.before.retained);
-
+    if (compares_graphs()) row.retained_change = group.change(&HeapSums::retained_bytes);
     return row;
   }
 
   const HeapSnapshot& snapshot_;
   const HeapSnapshot* base_;
   bool by_name_;
+  bool sets_recording_aside_ = false;
   Interner<std::string> keys_;
   std::vector<Group> groups_;
   std::vector<uint32_t> group_of_;  // by type

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "pvanalyze/schema/clr/heap_events.h"
+#include "pvanalyze/schema/finished/heap.h"
 
 namespace pvanalyze {
 namespace {
@@ -28,7 +29,7 @@ constinit const Topic topics::heap{
     "heap snapshot event",
     "Microsoft-Windows-DotNETRuntime:0x1980001:5",
     "Attach to the running process; `pvanalyze collect -p PID --profile heap` stops by itself.",
-    is_any_of<clr::HeapObjects>,
+    is_any_of<clr::HeapObjects, finished::Heap>,
     "",
     "",
     RuntimeFeature::heap_snapshots};
@@ -59,7 +60,8 @@ Subject heap_subject() {
 }
 
 std::string snapshot_options(ProcessId process, std::string_view file) {
-  return fmt::format("-p {} --profile heap -o {}", number_of(process), file);
+  const std::string id = process == no_process ? "PID" : std::to_string(number_of(process));
+  return fmt::format("-p {} --profile heap -o {}", id, file);
 }
 
 }  // namespace pvanalyze

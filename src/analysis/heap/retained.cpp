@@ -174,25 +174,41 @@ class DominatorSearch {
 
 }  // namespace
 
-std::vector<uint64_t> retained_bytes(const HeapGraph& graph, size_t type_count) {
-  TypeSets sets(type_count, graph.size());
+std::vector<RetainedByType> find_retained(const HeapGraph& graph, const std::vector<bool>& is_marked) {
+  TypeSets sets(is_marked.size(), graph.size());
   std::vector<TypeSets::Id> dominators = DominatorSearch(graph, sets).run();
   std::replace(dominators.begin(), dominators.end(), unreached_object, TypeSets::empty);
+  std::vector<bool> has_marked(sets.size());
+  for (TypeSets::Id set = 1; set < sets.size(); ++set)
+    has_marked[set] = is_marked[sets.top(set)] || has_marked[sets.rest(set)];
 
-  std::vector<uint64_t> retained(type_count);
+  std::vector<RetainedByType> retained(is_marked.size());
   std::vector<uint64_t> bytes_under(sets.size());
+  HashMap<TypeSets::Id, uint64_t> marked_bytes_under;  // There are few.
   for (ObjectIndex object = 0; object < graph.size(); ++object) {
     if (const size_t ahead = object + size_t{16}; ahead < graph.size()) {
       prefetch(sets.address_of(dominators[ahead]));
       prefetch(&bytes_under[dominators[ahead]]);
     }
     const TypeSets::Id set = dominators[object];
-    bytes_under[set] += graph.bytes(object);
-    if (!sets.contains(set, graph.type(object))) retained[graph.type(object)] += graph.bytes(object);
+    const TypeIndex type = graph.type(object);
+    const uint64_t bytes = graph.bytes(object);
+    const uint64_t own_bytes = sets.contains(set, type) ? 0 : bytes;  // Else the set brings them.
+    bytes_under[set] += bytes;
+    retained[type].bytes += own_bytes;
+    if (!is_marked[type] && !has_marked[set]) continue;
+    marked_bytes_under[set] += bytes;
+    retained[type].marked_bytes += own_bytes;
+    ++retained[type].marked_objects;
+    retained[type].marked_object_bytes += bytes;
   }
   for (auto set = static_cast<TypeSets::Id>(sets.size() - 1); set != TypeSets::empty; --set) {
-    retained[sets.top(set)] += bytes_under[set];
+    retained[sets.top(set)].bytes += bytes_under[set];
     bytes_under[sets.rest(set)] += bytes_under[set];
+  }
+  for (const auto& [whole_set, bytes] : marked_bytes_under) {
+    for (TypeSets::Id set = whole_set; set != TypeSets::empty; set = sets.rest(set))
+      retained[sets.top(set)].marked_bytes += bytes;
   }
   return retained;
 }

@@ -19,9 +19,9 @@ class RootPathSearch {
     }
   }
 
-  void search_from(bool static_fields) {
+  void search_from(RootKind kind) {
     for (const HeapGraph::Root& root : graph_.roots()) {
-      if (root.is_static == static_fields) reach(root.object, root.name);
+      if (root.kind == kind) reach(root.object, root.name);
     }
     ObjectBatch batch;
     while (!queue_.empty()) {
@@ -115,8 +115,8 @@ class RootPathSearch {
 
 RootPaths find_root_paths(const HeapGraph& graph) {
   RootPathSearch search(graph);
-  search.search_from(/*static_fields=*/true);
-  search.search_from(/*static_fields=*/false);
+  for (const RootKind kind : {RootKind::static_field, RootKind::unnamed_static, RootKind::other})
+    search.search_from(kind);
   return search.finish();
 }
 

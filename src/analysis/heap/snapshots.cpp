@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <future>
 #include <utility>
 
-#include "pvanalyze/analysis/heap/retained.h"
+#include "pvanalyze/analysis/heap/finished_heap.h"
+#include "pvanalyze/analysis/heap/graph_linker.h"
 #include "pvanalyze/schema/clr/gc_events.h"
 #include "pvanalyze/schema/clr/heap_events.h"
 
@@ -22,49 +22,43 @@ std::string_view heap_root_name(const clr::HeapRoot& root) {
   return "root within the runtime";
 }
 
-// The compiler keeps the property Cache in the field <Cache>k__BackingField.
-std::string static_field_name(const clr::StaticFields::Entry& field) {
-  constexpr std::string_view backing = ">k__BackingField";
-  std::string name = field.name.str();
-  if (name.starts_with('<') && name.ends_with(backing))
-    name = name.substr(1, name.size() - backing.size() - 1);
-  return (field.is_thread_static() ? "thread-static " : "static ") + name;
-}
-
 }  // namespace
 
 // A snapshot whose events are still coming.
 struct HeapSnapshots::Reading {
   HeapSnapshot snapshot;
-  std::optional<HeapGraph> graph;  // none if only the totals are wanted
+  std::optional<GraphLinker> graph;  // none if only the totals are wanted
   HashMap<uint64_t, TypeIndex> type_indexes;
   HashMap<uint32_t, uint32_t> next_batches;  // by event id
   uint64_t claimed_references = 0;
   bool has_gap = false;
+  bool has_zeros = false;  // which the runtime never writes for an object's address or size
 
   void add(const clr::HeapObject& object) {
     ++snapshot.totals.objects;
     snapshot.totals.bytes += object.size;
     has_gap = has_gap || object.reference_count > UINT32_MAX;
+    has_zeros = has_zeros || object.address == 0 || object.size == 0;
     claimed_references += object.reference_count;
     if (!graph) return;
     const auto [entry, is_new] =
         type_indexes.try_emplace(object.type_id, static_cast<TypeIndex>(snapshot.types.size()));
     if (is_new) snapshot.types.push_back({.id = object.type_id});
     HeapType& type = snapshot.types[entry->second];
-    ++type.count;
-    type.bytes += object.size;
+    ++type.all.count;
+    type.all.bytes += object.size;
     graph->add_object(object.address, object.size, entry->second, object.reference_count);
   }
 
   void add(const clr::HeapReference& reference) {
     ++snapshot.totals.references;
+    has_zeros = has_zeros || reference.target == 0;
     if (graph) graph->add_reference(reference.target);
   }
 
   void add(const clr::HeapRoot& root) {
     if (graph && root.address != 0 && !root.is_weak())
-      graph->add_root(root.address, heap_root_name(root), false);
+      graph->add_root(root.address, heap_root_name(root), RootKind::other);
   }
 
   void add(const clr::DependentHandle& handle) {
@@ -72,17 +66,9 @@ struct HeapSnapshots::Reading {
   }
 
   void add(const clr::StaticFields::Entry& field) {
-    if (graph) graph->add_root(field.address, static_field_name(field), true);
-  }
-
-  void walk_graph(std::launch launch) {
-    graph->link();
-    // The two walks only read the graph.
-    std::future<RootPaths> paths = std::async(launch, [this] { return find_root_paths(*graph); });
-    const std::vector<uint64_t> retained = retained_bytes(*graph, snapshot.types.size());
-    for (size_t type = 0; type < retained.size(); ++type)
-      snapshot.types[type].retained_bytes = retained[type];
-    snapshot.paths = paths.get();
+    if (!graph) return;
+    graph->add_root(field.address, static_root_name(field.name.str(), field.is_thread_static()),
+                    RootKind::static_field);
   }
 };
 
@@ -126,19 +112,32 @@ HeapSnapshots::HeapSnapshots(Dispatcher& events, Detail detail) : events_(events
                           whole_trace);
   events.on<clr::GcEnd>([this](const Event& event, const clr::GcEnd&) { close(event.process, true); },
                         whole_trace);
+  finished::on<finished::Heap>(events, [this](const Event& event, const finished::Heap& heap) {
+    if (!events_.window().contains(event.time_ms)) return;
+    HeapSnapshot snapshot = snapshot_of(heap, detail_ == Detail::types, events_.launch_policy());
+    snapshot.totals.process = event.process;
+    snapshot.totals.time_ms = event.time_ms;
+    has_damaged_one_ = !heap.is_whole;
+    keep(std::move(snapshot));
+  });
 }
 
 HeapSnapshots::~HeapSnapshots() = default;
 
-HeapSnapshots::Reading& HeapSnapshots::reading_of(const Event& event) {
-  std::unique_ptr<Process>& process = processes_[event.process];
+HeapSnapshots::Process& HeapSnapshots::process_of(ProcessId id) {
+  std::unique_ptr<Process>& process = processes_[id];
   if (!process) process = std::make_unique<Process>();
-  if (!process->reading) {
-    process->reading = Reading{.snapshot = {.totals = {event.process, event.time_ms}}};
+  return *process;
+}
+
+HeapSnapshots::Reading& HeapSnapshots::reading_of(const Event& event) {
+  std::optional<Reading>& reading = process_of(event.process).reading;
+  if (!reading) {
+    reading = Reading{.snapshot = {.totals = {event.process, event.time_ms}}};
     if (detail_ == Detail::types && events_.window().contains(event.time_ms))
-      process->reading->graph.emplace();
+      reading->graph.emplace(event.type->pointer_size);
   }
-  return *process->reading;
+  return *reading;
 }
 
 void HeapSnapshots::close(ProcessId id, bool has_ended) {
@@ -149,42 +148,59 @@ void HeapSnapshots::close(ProcessId id, bool has_ended) {
   HeapTotals& totals = reading.snapshot.totals;
   if (totals.objects + totals.references == 0 || !events_.window().contains(totals.time_ms)) return;
 
-  totals.is_whole = has_ended && !reading.has_gap && reading.claimed_references == totals.references;
-  totals_.push_back(totals);
-  if (!reading.graph) return;
-  if (totals.is_whole) reading.walk_graph(events_.launch_policy());
-  (process.first ? process.later : process.first) = std::move(reading.snapshot);
+  totals.is_whole =
+      has_ended && !reading.has_gap && !reading.has_zeros && reading.claimed_references == totals.references;
+  has_damaged_one_ = has_damaged_one_ || reading.has_zeros;
+  if (reading.graph && totals.is_whole) {
+    name_types(reading.snapshot);
+    reading.snapshot.walk(std::move(*reading.graph).link(), events_.launch_policy());
+  }
+  keep(std::move(reading.snapshot));
+}
+
+void HeapSnapshots::name_types(HeapSnapshot& snapshot) const {
+  if (!snapshot.has_type_ids) return;
+  for (HeapType& type : snapshot.types)
+    type.name = names_->find(snapshot.totals.process, type.id).value_or("");
+}
+
+void HeapSnapshots::keep(HeapSnapshot snapshot) {
+  totals_.push_back(snapshot.totals);
+  if (detail_ != Detail::types) return;
+  Process& process = process_of(snapshot.totals.process);
+  (process.first ? process.later : process.first) = std::move(snapshot);
 }
 
 void HeapSnapshots::finish() {
   for (const auto& [id, process] : processes_) {
     close(id, false);
     for (std::optional<HeapSnapshot>* const snapshot : {&process->first, &process->later}) {
-      if (!*snapshot) continue;
-      for (HeapType& type : (*snapshot)->types) type.name = names_->find(id, type.id).value_or("");
+      if (*snapshot) name_types(**snapshot);  // A name can come after its snapshot.
     }
   }
 
   const auto is_incomplete = [](const HeapTotals& totals) { return !totals.is_whole; };
   const auto incomplete = std::find_if(totals_.rbegin(), totals_.rend(), is_incomplete);
   if (incomplete == totals_.rend()) return;
-  events_.remarks().warn(
-      "incompleteSnapshot",
-      fmt::format(
-          "the heap snapshot at {:.1f} ms is incomplete, so its counts are lower bounds and it has no "
-          "retained sizes or paths; take it again with a --buffersize that holds all of it (32 bytes "
-          "an object and 12 a reference), and let the recording run until its GC has ended",
-          incomplete->time_ms));
+  const std::string_view cure =
+      has_damaged_one_
+          ? "the file is damaged, so get a new copy"
+          : "take it again with a --buffersize that holds all of it (32 bytes an object and 12 a "
+            "reference), and let the recording run until its GC has ended";
+  events_.remarks().warn("incompleteSnapshot",
+                         fmt::format("the heap snapshot at {:.1f} ms is incomplete, so its counts are lower "
+                                     "bounds and it has no retained sizes or paths; {}",
+                                     incomplete->time_ms, cure));
 }
 
 const HeapSnapshot* HeapSnapshots::first() const {
-  if (totals_.empty()) return nullptr;
+  if (totals_.empty() || detail_ != Detail::types) return nullptr;
   const Process& process = *processes_.at(totals_.back().process);
   return process.first ? &*process.first : nullptr;
 }
 
 const HeapSnapshot* HeapSnapshots::last() const {
-  if (totals_.empty()) return nullptr;
+  if (totals_.empty() || detail_ != Detail::types) return nullptr;
   const Process& process = *processes_.at(totals_.back().process);
   return process.later ? &*process.later : first();
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "pvanalyze/base/ranking.h"
+#include "pvanalyze/schema/finished/gc.h"
 
 namespace pvanalyze {
 namespace {
@@ -52,6 +53,11 @@ Allocations::Allocations(Dispatcher& events, CallSites* sites, Buckets buckets)
             tick.bytes(), objects);
       },
       interest);
+  finished::on<finished::AllocationTick>(
+      events, [this](const Event& event, const finished::AllocationTick& tick) {
+        const TypeKey type{index_of(names_.intern(std::string_view(tick.type_name))), false};
+        add(event, AllocationSource::ticks, type, tick.kind, tick.bytes, std::nullopt);
+      });
   events.on<clr::AllocationSampled>(
       [this](const Event& event, const clr::AllocationSampled& sample) {
         add(event, AllocationSource::sampled, key_of(sample.type_name, sample.type_id), sample.kind,

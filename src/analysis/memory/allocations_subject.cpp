@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "pvanalyze/analysis/memory/allocation_notes.h"
+#include "pvanalyze/schema/finished/gc.h"
 
 namespace pvanalyze {
 namespace {
@@ -58,15 +59,15 @@ class AllocationStacks final : public StackAnalyzer {
 
 }  // namespace
 
-constinit const Topic topics::allocations{
-    "allocations",
-    "allocation event",
-    "Microsoft-Windows-DotNETRuntime:0x1:5",
-    "On .NET 10 and later, 0x80000000001:4 costs less and has no bias.",
-    is_any_of<clr::AllocationTick, clr::AllocationSampled, clr::SampledObjectAllocation>,
-    perfview_runtime_events,
-    "",
-    RuntimeFeature::allocation_events};
+constinit const Topic topics::allocations{"allocations",
+                                          "allocation event",
+                                          "Microsoft-Windows-DotNETRuntime:0x1:5",
+                                          "On .NET 10 and later, 0x80000000001:4 costs less and has no bias.",
+                                          is_any_of<clr::AllocationTick, clr::AllocationSampled,
+                                                    clr::SampledObjectAllocation, finished::AllocationTick>,
+                                          perfview_runtime_events,
+                                          "",
+                                          RuntimeFeature::allocation_events};
 
 void AllocationsPart::finish(const Survey& survey) {
   const std::vector<AllocationGroup> groups = allocations.groups();

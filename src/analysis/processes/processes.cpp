@@ -7,6 +7,7 @@
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/schema/clr/code_events.h"
 #include "pvanalyze/schema/clr/process_events.h"
+#include "pvanalyze/schema/finished/finished.h"
 #include "pvanalyze/schema/kernel/process_events.h"
 #include "pvanalyze/symbols/application.h"
 
@@ -74,6 +75,11 @@ ProcessTable::ProcessTable(Dispatcher& events) {
         highest = std::max(highest, mapping.start);
       },
       whole_trace);
+  finished::on<finished::Process>(events, [this](const Event& event, const finished::Process& told) {
+    Process& process = processes_[event.process];
+    process.name = told.process_name;
+    if (!told.command_line.empty()) process.command_line = told.command_line;
+  });
   // A command line may name another file than the one that runs, so the name does not come from it.
   events.on<kernel::ProcessDescribed>(
       [this](const Event& event, const kernel::ProcessDescribed& described) {
@@ -91,6 +97,7 @@ Process ProcessTable::operator[](ProcessId id) const {
   const auto found = processes_.find(id);
   Process process = found == processes_.end() ? Process() : found->second;
   process.id = id;
+  if (process.name.empty() && id == no_process) process.name = "an unknown process";
   if (process.name.empty()) process.name = fmt::format("Process({})", number_of(id));
   return process;
 }

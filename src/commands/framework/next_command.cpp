@@ -29,8 +29,8 @@ std::string shell_path(const std::string& path) {
 }
 
 std::string unused_path(const std::string& path) {
-  const std::string extension = system::to_utf8(system::to_path(path).extension());
-  const std::string stem = path.substr(0, path.size() - extension.size());
+  const std::string stem = path.substr(0, path.find('.', path.size() - file_name_of(path).size()));
+  const std::string extension = path.substr(stem.size());
   std::string unused = path;
   std::error_code unknown;
   for (size_t number = 2; std::filesystem::exists(system::to_path(unused), unknown); ++number)
@@ -45,6 +45,10 @@ std::string with_unused_outputs(std::string_view line) {
     const std::string output(parts[at]);
     if (parts[at - 1] == "-o") std::replace(words.begin(), words.end(), output, unused_path(output));
   }
+  // PerfView has one default name, which is likely that of the very trace that is being read.
+  const std::string perfview_default = "PerfViewData.etl.zip";
+  if (line.starts_with("PerfView collect") && unused_path(perfview_default) != perfview_default)
+    words.push_back("/DataFile:" + unused_path(perfview_default));
   return fmt::format("{}", fmt::join(words, " "));
 }
 

@@ -23,6 +23,16 @@ namespace {
 constexpr size_t most_default_threads = 16;
 constexpr size_t most_threads = 256;
 
+std::string commands_served_by(const EventInventory& inventory) {
+  std::string commands;
+  for (const Subject* const subject : all_subjects()) {
+    if (subject->topic == &topics::everything || inventory.stock_of(subject->topic->is_about).count == 0)
+      continue;
+    for (const std::string_view command : subject->commands) commands += fmt::format("{}, ", command);
+  }
+  return commands + "summary, diff and info";
+}
+
 }  // namespace
 
 Trace::Trace(std::string path, const Opener& open, const Settings& settings, Messages& messages,
@@ -135,7 +145,8 @@ std::set<ProcessId> Trace::chosen_processes() {
 void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filtered) {
   // Without a filter the result's own pass has seen the whole trace, and there is nothing more to find.
   const bool is_narrowed = is_filtered || !settings_.window.is_whole() || !settings_.process.empty();
-  if (is_narrowed && !inventory_) {
+  const std::string_view finished_kind = header().traits.finished_kind;
+  if ((is_narrowed || !finished_kind.empty()) && !inventory_) {
     Dispatcher events;
     inventory_.emplace(events);
     runtimes_.emplace(events);
@@ -152,6 +163,12 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
           duration_ms_, counted(stock.count, topic.event_noun), stock.first_ms)));
       continue;
     }
+    if (!finished_kind.empty()) {
+      messages_.hint(
+          with_path(fmt::format("no {}s found: this {} file holds none; it serves {}", topic.event_noun,
+                                finished_kind, commands_served_by(*inventory_))));
+      continue;
+    }
     const auto hint = runtimes_ ? topic.obstacle(runtimes_->common(), header().traits) : std::nullopt;
     if (hint) {
       messages_.hint(with_path(fmt::format("no {}s found: {}", topic.event_noun, *hint)));
@@ -165,7 +182,7 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
     const std::string message = with_path(fmt::format(
         "no {}s found: they were not recorded, or there were none. To record them:", topic.event_noun));
     if (const auto command = topic.command_for(header().traits)) {
-      messages_.hint(message, *command);
+      messages_.hint(message, with_unused_outputs(*command));
       continue;
     }
     messages_.hint(message, topic);

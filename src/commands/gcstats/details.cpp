@@ -110,7 +110,7 @@ Columns<const Gc*> gen2_columns() {
           {"type", "", cell::text, [](const Gc* gc) { return type_name(*gc); }},
           {"reason", "", cell::text, [](const Gc* gc) { return reason_name(*gc); }},
           {"startTimeMs", "Start ms", cell::ms, &Gc::start_ms, 10},
-          {"pauseDurationMs", "Pause ms", cell::short_ms, &Gc::pause_ms, 9},
+          {"pauseDurationMs", "Pause ms", cell::short_ms, &Gc::known_pause_ms, 9},
           {"", "Kind", cell::text, [](const Gc* gc) { return kind_name(*gc); }, 10},
           {"cause", "", cell::text, [](const Gc* gc) { return cause_of(*gc).code; }},
           {"explanation", "Why", cell::text, [](const Gc* gc) { return cause_of(*gc).explanation; }}};

@@ -87,7 +87,9 @@ class GcStatsCommand final : public Command {
     const KernelReadings readings(events);
     const double duration_ms = session.trace().read(events).duration_ms;
     std::vector<GcSummary> summaries = summarize_gcs(log, session.window(), duration_ms);
-    for (GcSummary& summary : summaries) summary.cpu_ms = readings.gc_cpu_ms(summary.log->process);
+    for (GcSummary& summary : summaries) {
+      if (!summary.cpu_ms) summary.cpu_ms = readings.gc_cpu_ms(summary.log->process);
+    }
     // Of the tables of details, a single GC has only its generations.
     if ((timeline_ || longest_) && (!is_detail_table || table == "generations")) {
       list(session, log.starting_in_window(), processes);

@@ -1,31 +1,23 @@
 #include "sniff.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 #include <string>
 
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
-#include "pvanalyze/sources/etl/reader.h"
+#include "pvanalyze/sources/formats.h"
+#include "pvanalyze/sources/serializer.h"
 
 namespace pvanalyze::input {
 namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::string_view nettrace_start = "Nettrace";
-constexpr std::string_view serializer_start = "\x14\0\0\0!FastSerialization.1"sv;
-
 bool holds(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
-}
-
-// Heap dumps and PerfView's ETLX files use the same serializer as netperf; the first object tells them apart.
-bool is_netperf(std::string_view start) {
-  if (!start.starts_with(serializer_start)) return false;
-  const std::string_view first_object = start.substr(serializer_start.size(), 96);
-  return holds(first_object, "\x05\0\0\0Trace"sv) || holds(first_object, "EventPipeFile") ||
-         first_object.size() < 24;
 }
 
 bool is_text(std::string_view start) {
@@ -55,7 +47,7 @@ std::string what_it_is(std::string_view start) {
   if (start.empty()) {
     return "it is empty; the recording or the copy failed before anything was written, so make it again";
   }
-  if (nettrace_start.starts_with(start)) return "it is truncated within its header, so it holds no events";
+  if ("Nettrace"sv.starts_with(start)) return "it is truncated within its header, so it holds no events";
   if (is_mangled_into_utf16(start)) {
     return "it is a trace that was turned into UTF-16 text, as a PowerShell '>' redirect does, which loses "
            "bytes for good; copy it again as binary (kubectl cp, or the redirect of cmd or PowerShell 7.4)";
@@ -70,19 +62,16 @@ std::string what_it_is(std::string_view start) {
   if (start.starts_with(serializer_start) && holds(start, "TraceLog")) {
     return "it is an ETLX cache file; give the .nettrace or .etl file that it was made from";
   }
-  if (start.starts_with(serializer_start)) {
-    return "it is a gcdump (a heap snapshot), which pvanalyze does not read; take a snapshot for 'pvanalyze "
-           "heap' with 'pvanalyze collect -p PID --profile heap', or open this one with 'dotnet-gcdump "
-           "report'";
-  }
   if (start.starts_with("\xD0\xCF\x11\xE0")) {
     return "it is an OLE compound file, as some of Visual Studio's .diagsession files are; unpack it with "
            "7-Zip, and give the .etl file inside it";
   }
   if (is_other_archive(start)) return "it is an archive other than gzip or zip; unpack it first";
   if (!is_text(start)) {
-    return "it is not a .nettrace file, nor an ETL file, nor a gzip or zip of one; record one with "
-           "'pvanalyze collect' or 'dotnet-trace collect'";
+    return fmt::format(
+        "it is not a {} file, nor a gzip or zip of one; record a trace with 'pvanalyze collect' or "
+        "'dotnet-trace collect'",
+        extension_list());
   }
   const bool is_json = trim(start).starts_with('{') || trim(start).starts_with('[');
   if (is_json && (holds(start, "speedscope") || holds(start, "\"activeProfileIndex\""))) {
@@ -96,17 +85,9 @@ std::string what_it_is(std::string_view start) {
 
 }  // namespace
 
-// A binary header has zeros, which tells it from a text that happens to begin with the same word.
-bool begins_as_nettrace(Bytes start) {
-  const std::string_view chars = as_chars(start).substr(0, nettrace_signature_bytes);
-  return chars.starts_with(nettrace_start) &&
-         (chars.size() < nettrace_signature_bytes || holds(chars, "\0"sv));
-}
-
 Kind kind_of(Bytes start) {
   const std::string_view chars = as_chars(start);
-  if (begins_as_nettrace(start) || is_netperf(chars)) return Kind::trace;
-  if (etl::is_etl(start)) return Kind::etl;
+  if (format_of(start) != nullptr) return Kind::trace;
   if (chars.starts_with("\x1F\x8B")) return Kind::gzip;
   if (chars.starts_with("PK\x03\x04") || chars.starts_with("PK\x05\x06")) return Kind::zip;
   return leading_text_size(start) > 0 ? Kind::after_text : Kind::other;
@@ -118,8 +99,11 @@ size_t leading_text_size(Bytes start) {
   if (is_tar(chars)) return 0;
   size_t text_end = 0;
   while (text_end < chars.size() && is_text(chars.substr(text_end, 1))) ++text_end;
-  for (const std::string_view signature :
-       {"Nettrace\x14\0\0\0"sv, "Nettrace\0\0\0\0"sv, serializer_start, "\x1F\x8B\x08"sv, "PK\x03\x04"sv}) {
+  std::vector<std::string_view> signatures;
+  for (const FileFormat& format : file_formats())
+    signatures.insert(signatures.end(), format.signatures.begin(), format.signatures.end());
+  signatures.insert(signatures.end(), {"\x1F\x8B\x08"sv, "PK\x03\x04"sv});
+  for (const std::string_view signature : signatures) {
     const size_t found = chars.substr(0, text_end + signature.size()).find(signature);
     if (found != std::string_view::npos) return found;
   }

@@ -6,11 +6,9 @@
 namespace pvanalyze::input {
 
 inline constexpr size_t sniffed_bytes = 4096;
-inline constexpr size_t nettrace_signature_bytes = 12;
 
-enum class Kind : uint8_t { trace, etl, gzip, zip, after_text, other };
+enum class Kind : uint8_t { trace, gzip, zip, after_text, other };
 
-bool begins_as_nettrace(Bytes start);
 Kind kind_of(Bytes start);
 
 // How many bytes of text stand before a trace or an archive, as when a tool greets first. 0 if none do.

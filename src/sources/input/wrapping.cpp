@@ -9,15 +9,14 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/limits.h"
 #include "pvanalyze/base/unicode.h"
+#include "pvanalyze/sources/formats.h"
 #include "sniff.h"
 
 namespace pvanalyze::input {
 namespace {
 
-// A trace is known by its first few bytes, and a slow pipe must not be kept waiting for more.
 Kind kind_of_input(Input& input) {
-  if (begins_as_nettrace(input.peek(nettrace_signature_bytes))) return Kind::trace;
-  return kind_of(input.peek(sniffed_bytes));
+  return format_of(input) != nullptr ? Kind::trace : kind_of(input.peek(sniffed_bytes));
 }
 
 // Binary data has a line feed of its own in every few hundred bytes, so this seldom has to look far.
@@ -84,7 +83,7 @@ Input unwrap(Input input, const std::string& entry, const std::shared_ptr<Wrappi
     if (kind_of_input(input) == Kind::after_text) input = pass_over_text(std::move(input), *faults);
     const Kind kind = kind_of_input(input);
     if (kind == Kind::other || kind == Kind::after_text) refuse_other(input.peek(sniffed_bytes));
-    if (kind == Kind::etl) return input;
+    if (kind == Kind::trace && !format_of(input)->has_bare_line_feeds) return input;
     if (has_terminal_line_ends(input)) faults->has_terminal_line_ends = true;
     if (kind == Kind::trace) return input;
     const Layer layer{std::make_shared<Input>(std::move(input)), limit, faults, layers == 0};

@@ -9,6 +9,7 @@
 #include "companions.h"
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
+#include "pvanalyze/sources/formats.h"
 #include "zip_archive.h"
 
 namespace pvanalyze::input {
@@ -62,7 +63,7 @@ std::vector<std::string> numbered_list(const std::vector<ZipEntry>& entries) {
   for (const ZipEntry& entry : entries) {
     if (!entry.readable) refuse_unreadable(entry);
   }
-  throw InputError("it is a zip file with no .etl and no .nettrace file in it; it holds:",
+  throw InputError(fmt::format("it is a zip file with no {} file in it; it holds:", extension_list()),
                    numbered_list(entries));
 }
 

@@ -7,17 +7,12 @@
 #include <utility>
 
 #include "pvanalyze/base/errors.h"
-#include "pvanalyze/base/text.h"
 #include "pvanalyze/base/unicode.h"
+#include "pvanalyze/sources/formats.h"
 #include "sniff.h"
 
 namespace pvanalyze::input {
 namespace {
-
-bool has_trace_name(std::string_view name) {
-  return contains_ignoring_case(name, ".nettrace") || contains_ignoring_case(name, ".netperf") ||
-         ends_with_ignoring_case(name, ".etl");
-}
 
 std::string zip_method_name(uint64_t method) {
   switch (method) {
@@ -124,9 +119,7 @@ ZipEntry ZipArchive::current_entry() {
     std::array<uint8_t, sniffed_bytes> start{};
     const size_t size = read(start);
     const Kind kind = kind_of(Bytes(start).first(size));
-    entry.is_trace = kind == Kind::trace || kind == Kind::etl ||
-                     (kind != Kind::other && (contains_ignoring_case(entry.name, ".net") ||
-                                              contains_ignoring_case(entry.name, ".etl")));
+    entry.is_trace = kind == Kind::trace || (kind != Kind::other && has_trace_name(entry.name));
     entry.readable = size == std::min<uint64_t>(entry.size, start.size());
     unzCloseCurrentFile(zip_.get());
   }

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,8 @@ struct GcHistory {
   uint32_t heap_count = 0;
   size_t generation_count = 0;  // 0 if the heaps' events were lost
   PerGeneration<GenerationHistory> generations;
-  uint32_t conditions = 0;  // the runtime's bits for why it condemned that generation
+  bool tells_causes = true;  // the four that follow
+  uint32_t conditions = 0;   // the runtime's bits for why it condemned that generation
   uint32_t asked_generation = 0;
   uint32_t over_budget_generation = 0;
   uint32_t overdue_generation = 0;
@@ -59,14 +61,18 @@ struct Gc {
   clr::GcType type{};
   clr::GcReason reason{};
   double start_ms = 0;
-  std::vector<Pause> pauses;  // a background GC has several
+  std::vector<Pause> pauses;  // a background GC has several, or none if they are unknown
   bool overlapped = false;    // another GC started while this one ran in the background
   std::optional<GcHistory> history;
   std::optional<PerGeneration<double>> sizes_after;
   std::optional<double> promoted;
   std::optional<double> size_before;
+  std::optional<double> cpu_ms;  // only from another tool's file
 
   double pause_ms() const;
+  std::optional<double> known_pause_ms() const {
+    return pauses.empty() ? std::nullopt : std::optional(pause_ms());
+  }
   std::optional<double> size_after() const;
 
   // Whether its history tells of each generation. The events of the heaps may have been lost.
@@ -87,6 +93,17 @@ struct HeapHistory {
   double max_size = 0;
   GenerationHistory all;        // summed over every generation of every GC
   GenerationHistory collected;  // over those that each GC collected
+};
+
+// A GC with all that its source told of it.
+struct TrackedGc {
+  Gc gc;
+  size_t position = 0;                       // numbers the GCs of a process from 0, by their start
+  std::vector<HeapHistory> heaps;            // each heap in this GC alone
+  PerGeneration<double> left_by_previous{};  // zeros if that is unknown
+
+  // Adds it to the GC's history, which must exist.
+  void add_heap(uint32_t index, std::span<const clr::GcPerHeapHistory::Generation> generations);
 };
 
 }  // namespace pvanalyze

@@ -1,4 +1,5 @@
-// Keeps the list of each process's garbage collections, as GcTracker recognises them. Sizes are in bytes.
+// Keeps the list of each process's garbage collections, as GcTracker recognises them or another tool's file
+// lists them. Sizes are in bytes.
 #pragma once
 
 #include <functional>

@@ -11,7 +11,8 @@
 
 namespace pvanalyze {
 
-// Percentiles are by nearest rank, so each is a pause that happened.
+// Percentiles are by nearest rank, so each is a pause that happened. A GC whose pause is unknown is only
+// counted.
 struct PauseStatistics {
   size_t count = 0;
   double total_ms = 0;
@@ -37,7 +38,7 @@ struct GcSummary {
   std::optional<double> max_heap_size;
   std::optional<uint32_t> min_heap_count;
   std::optional<uint32_t> max_heap_count;
-  std::optional<double> cpu_ms;  // only from KernelReadings
+  std::optional<double> cpu_ms;  // only from KernelReadings, or another tool's file
 
   std::vector<const Gc*> of_generation(uint32_t generation) const;
   double pause_percent() const { return percent_of(pauses.total_ms, window_ms); }

@@ -14,13 +14,6 @@
 
 namespace pvanalyze {
 
-struct TrackedGc {
-  Gc gc;
-  size_t position = 0;                       // numbers the GCs of a process from 0, by their start
-  std::vector<HeapHistory> heaps;            // each heap in this GC alone
-  PerGeneration<double> left_by_previous{};  // zeros if that is unknown
-};
-
 class GcTracker {
  public:
   // Called once for each GC. The argument is valid only during the call.

@@ -12,6 +12,7 @@ class ChunkedList {
  public:
   size_t size() const { return size_; }
   const T& operator[](size_t index) const { return chunks_[index / chunk_size][index % chunk_size]; }
+  T& operator[](size_t index) { return chunks_[index / chunk_size][index % chunk_size]; }
 
   void push_back(const T& value) {
     if (size_ % chunk_size == 0) chunks_.emplace_back().reserve(size_ == 0 ? 0 : chunk_size);

@@ -19,6 +19,8 @@ namespace pvanalyze {
 using ObjectIndex = uint32_t;
 using TypeIndex = uint32_t;
 
+inline constexpr ObjectIndex no_object = UINT32_MAX;
+
 // Some objects, copied out of a graph with the objects that they keep alive.
 struct ObjectBatch {
   static constexpr size_t best_size = 256;
@@ -39,64 +41,68 @@ struct ObjectBatch {
   }
 };
 
+// From the most telling to the least.
+enum class RootKind : uint8_t { static_field, unnamed_static, other };
+
 class HeapGraph {
  public:
   struct Root {
     ObjectIndex object;
     uint32_t name;  // in `root_names`
-    bool is_static;
+    RootKind kind;
   };
 
-  // While the snapshot is read. Objects and references must each come in the runtime's order.
+  using Dependent = std::pair<ObjectIndex, ObjectIndex>;  // a key, and the value that it keeps alive
 
-  void add_object(uint64_t address, uint64_t size, TypeIndex type, uint64_t reference_count);
-  void add_reference(uint64_t target) { target_addresses_.push_back(target); }
-  void add_dependent(uint64_t key, uint64_t value) { dependent_addresses_.emplace_back(key, value); }
-  void add_root(uint64_t address, std::string_view name, bool is_static);
+  // While it is filled. Each object takes the next `reference_count` references, which may come before or
+  // after it. As many must have come before the graph is walked.
 
-  // Turns addresses into objects. As many references must have come as the objects claimed.
-  void link();
+  void add_object(uint64_t size, TypeIndex type, uint64_t reference_count);
+  void add_reference(ObjectIndex target);
+  void add_root(ObjectIndex object, std::string_view name, RootKind kind);
+  void set_dependents(std::vector<Dependent> dependents);  // after the last object
+
+  // For references that were added under other numbers than their objects'. The result may be `no_object`.
+  template <class Function>
+  void renumber_references(Function object_for) {
+    for (size_t at = 0; at < targets_.size(); ++at) targets_[at] = object_for(targets_[at]);
+  }
 
   // After that.
 
   size_t size() const { return objects_.size(); }
-  uint64_t bytes(ObjectIndex object) const { return objects_[object].size; }
   TypeIndex type(ObjectIndex object) const { return objects_[object].type; }
   const std::vector<Root>& roots() const { return roots_; }
   const Interner<std::string>& root_names() const { return root_names_; }
+
+  uint64_t bytes(ObjectIndex object) const {
+    const uint32_t size = objects_[object].size;
+    return size == huge ? huge_sizes_.at(object) : size;
+  }
 
   // Fills in a batch whose entries have only their `object`.
   void load(ObjectBatch& batch) const;
 
  private:
-  class AddressIndex;
-
-  static constexpr ObjectIndex no_object = UINT32_MAX;
+  static constexpr uint32_t huge = UINT32_MAX;
 
   struct Object {
-    uint64_t size;
+    uint32_t size;  // or `huge`
     TypeIndex type;
     uint32_t references_end;  // in `targets_`; they begin where those of the object before end
   };
-
-  using Dependent = std::pair<ObjectIndex, ObjectIndex>;  // key and value
 
   uint32_t references_begin(size_t object) const {
     return object == 0 ? 0 : objects_[object - 1].references_end;
   }
 
   ChunkedList<Object> objects_;
+  HashMap<ObjectIndex, uint64_t> huge_sizes_;
   ChunkedList<ObjectIndex> targets_;
   std::vector<Dependent> dependents_;  // sorted
   std::vector<bool> has_dependents_;
   std::vector<Root> roots_;
   Interner<std::string> root_names_;
-
-  // These are empty after `link`.
-  ChunkedList<uint64_t> addresses_;
-  ChunkedList<uint64_t> target_addresses_;
-  std::vector<std::pair<uint64_t, uint64_t>> dependent_addresses_;
-  std::vector<std::pair<uint64_t, Root>> root_addresses_;
 };
 
 }  // namespace pvanalyze

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "pvanalyze/analysis/heap/snapshots.h"
+#include "pvanalyze/analysis/heap/snapshot.h"
 
 namespace pvanalyze {
 
@@ -44,6 +44,9 @@ struct HeapReport {
 
   // The snapshots are of two processes, whose type ids differ, so the types of one name were added up.
   bool is_matched_by_name = false;
+
+  // In bytes. The rows' changes leave it out.
+  int64_t growth_of_recording = 0;
 };
 
 // `base` may be null.

@@ -13,7 +13,16 @@
 
 namespace pvanalyze {
 
-// By type. It includes the type's own objects, even those that no root reaches.
-std::vector<uint64_t> retained_bytes(const HeapGraph& graph, size_t type_count);
+struct RetainedByType {
+  uint64_t bytes = 0;  // They include the type's own objects, even those that no root reaches.
+
+  // An object is *marked* if it is of a marked type, or one retains it.
+  uint64_t marked_bytes = 0;    // among `bytes`
+  uint64_t marked_objects = 0;  // of the type itself
+  uint64_t marked_object_bytes = 0;
+};
+
+// Both are by type.
+std::vector<RetainedByType> find_retained(const HeapGraph& graph, const std::vector<bool>& is_marked);
 
 }  // namespace pvanalyze

@@ -1,5 +1,5 @@
-// The heap snapshots in a trace. A snapshot is the bulk events of one GC. Its graph is kept only until that
-// GC ends, and then boiled down to figures by type.
+// The heap snapshots in a trace. A snapshot is the bulk events of one GC, or another tool's finished graph.
+// A graph is kept only until it is complete, and then boiled down to figures by type.
 #pragma once
 
 #include <cstdint>
@@ -9,38 +9,11 @@
 #include <string>
 #include <vector>
 
-#include "pvanalyze/analysis/heap/root_paths.h"
+#include "pvanalyze/analysis/heap/snapshot.h"
 #include "pvanalyze/symbols/type_names.h"
 #include "pvanalyze/trace/analyzer.h"
 
 namespace pvanalyze {
-
-struct HeapTotals {
-  ProcessId process{};
-  double time_ms = 0;
-  uint64_t objects = 0;
-  uint64_t references = 0;
-  uint64_t bytes = 0;
-
-  // Its GC ended, its events have no gap, and the objects got all their references. Otherwise the counts are
-  // lower bounds.
-  bool is_whole = false;
-};
-
-struct HeapType {
-  uint64_t id = 0;
-  std::string name;  // empty if the trace does not name it
-  uint64_t count = 0;
-  uint64_t bytes = 0;
-  uint64_t retained_bytes = 0;
-};
-
-// Only a whole one has retained sizes and paths.
-struct HeapSnapshot {
-  HeapTotals totals;
-  std::vector<HeapType> types;  // by TypeIndex
-  RootPaths paths;
-};
 
 class HeapSnapshots : Analyzer {
  public:
@@ -65,14 +38,18 @@ class HeapSnapshots : Analyzer {
 
   template <class Batch>
   void follow();
+  Process& process_of(ProcessId id);
   Reading& reading_of(const Event& event);
   void close(ProcessId id, bool has_ended);
+  void name_types(HeapSnapshot& snapshot) const;
+  void keep(HeapSnapshot snapshot);
 
   Dispatcher& events_;
   Detail detail_;
   std::map<ProcessId, std::unique_ptr<Process>> processes_;
   std::vector<HeapTotals> totals_;
   std::optional<TypeNames> names_;
+  bool has_damaged_one_ = false;  // whose file is at fault, and not its recording
 };
 
 }  // namespace pvanalyze

@@ -14,7 +14,7 @@ inline void note_old_ticks(const std::vector<AllocationRow>& rows, const Remarks
                   [](const AllocationRow& row) { return row.totals.counts_objects; }))
     return;
   remarks.note(
-      "allocation ticks from before .NET 6 give no object sizes, so counts are n/a; their byte totals are "
+      "these allocation ticks give no object sizes, so counts are n/a; before .NET 6 their byte totals are "
       "not reliable, and can be several times too high");
 }
 

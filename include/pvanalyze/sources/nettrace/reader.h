@@ -9,6 +9,10 @@
 
 namespace pvanalyze::nettrace {
 
+inline constexpr size_t signature_bytes = 12;
+bool is_nettrace(Bytes start);
+bool is_netperf(Bytes start);
+
 // Waits for the header, and throws InputError if that is unreadable or of another version. Damage after it
 // is only counted.
 std::unique_ptr<EventSource> open(input::Input input);

@@ -2,6 +2,7 @@
 #include <deque>
 #include <random>
 
+#include "pvanalyze/analysis/heap/graph_linker.h"
 #include "pvanalyze/analysis/heap/heap_growth.h"
 #include "pvanalyze/analysis/heap/retained.h"
 #include "support/check.h"
@@ -39,16 +40,15 @@ HeapGraph random_heap_graph(uint64_t seed, uint64_t type_count) {
     targets[object - 1 - random() % std::min<uint64_t>(object, 1 + seed % 9)].push_back(object);
   for (uint64_t extra = random() % count; extra > 0; --extra)
     targets[random() % count].push_back(random() % count);
-  HeapGraph graph;
+  GraphLinker graph(8);
   for (uint64_t object = 0; object < count; ++object) {
     graph.add_object(1000 * object, 1 + random() % 99, static_cast<TypeIndex>(random() % type_count),
                      targets[object].size());
     for (const uint64_t target : targets[object]) graph.add_reference(1000 * target);
   }
-  graph.add_root(0, "first", true);
-  graph.add_root(1000 * (random() % (2 * count)), "maybe another", false);
-  graph.link();
-  return graph;
+  graph.add_root(0, "first", RootKind::static_field);
+  graph.add_root(1000 * (random() % (2 * count)), "maybe another", RootKind::other);
+  return std::move(graph).link();
 }
 
 struct GcLeaving {
@@ -86,7 +86,16 @@ TEST_CASE("a type retains what no root reaches without it", "[heap]") {
     for (TypeIndex type = 0; type < type_count; ++type)
       expected.push_back(all - bytes_reached_without(graph, type));
     CAPTURE(seed);
-    REQUIRE(retained_bytes(graph, type_count) == expected);
+    std::vector<bool> is_marked(type_count);
+    is_marked[0] = true;
+    std::vector<uint64_t> found;
+    uint64_t marked_bytes = 0;
+    for (const RetainedByType& type : find_retained(graph, is_marked)) {
+      found.push_back(type.bytes);
+      marked_bytes += type.marked_object_bytes;
+    }
+    REQUIRE(found == expected);
+    REQUIRE(marked_bytes == expected[0]);
   }
 }
 
