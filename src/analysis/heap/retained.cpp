@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <deque>
 #include <utility>
 
 #include "pvanalyze/analysis/heap/heap_limits.h"
+#include "pvanalyze/analysis/heap/object_set.h"
 #include "pvanalyze/base/prefetch.h"
 
 namespace pvanalyze {
@@ -109,7 +109,7 @@ class TypeSets {
 constexpr TypeSets::Id unreached_object = UINT32_MAX;
 
 // Finds for each object the types that every path to it passes through. Any order gives the same result, but
-// taking the smallest sets first saves passing on large ones that would soon shrink.
+// objects mostly refer to their neighbours, so sweeps from the first to the last seldom wait for memory.
 class DominatorSearch {
  public:
   DominatorSearch(const HeapGraph& graph, TypeSets& sets)
@@ -127,48 +127,46 @@ class DominatorSearch {
       for (const ObjectIndex target : batch_.targets) {
         if (dominators_[target] != unreached_object) prefetch(sets_.address_of(dominators_[target]));
       }
-      for (const ObjectBatch::Entry& entry : batch_.entries) {
-        if (entry.targets_begin == entry.targets_end) continue;
-        const TypeSets::Id passed = sets_.with(dominators_[entry.object], entry.type);
-        for (const ObjectIndex target : batch_.targets_of(entry)) arrive(target, passed);
-      }
+      for (const ObjectBatch::Entry& entry : batch_.entries) pass_on(entry);
     }
     return std::move(dominators_);
   }
 
  private:
-  // Objects with larger sets fill up the batch. Some are then visited twice, which costs less than the waits
-  // for memory in a small batch.
   bool take_batch() {
     batch_.entries.clear();
-    while (smallest_ < queues_.size() && batch_.entries.size() < ObjectBatch::best_size) {
-      std::deque<ObjectIndex>& queue = queues_[smallest_];
-      for (; !queue.empty() && batch_.entries.size() < ObjectBatch::best_size; queue.pop_front()) {
-        if (!has_changed_[queue.front()]) continue;
-        has_changed_[queue.front()] = false;
-        batch_.entries.push_back({queue.front()});
-        prefetch(&dominators_[queue.front()]);
-      }
-      if (queue.empty()) ++smallest_;
+    if (!has_changed_.first_from(swept_)) swept_ = 0;
+    while (batch_.entries.size() < ObjectBatch::best_size) {
+      const std::optional<size_t> object = has_changed_.first_from(swept_);
+      if (!object) break;
+      batch_.entries.push_back({static_cast<ObjectIndex>(*object)});
+      swept_ = *object + 1;
     }
     return !batch_.entries.empty();
+  }
+
+  // A set with the object's own type on top is made only for a target that would keep that type.
+  void pass_on(const ObjectBatch::Entry& entry) {
+    has_changed_.erase(entry.object);
+    const TypeSets::Id set = dominators_[entry.object];
+    for (const ObjectIndex target : batch_.targets_of(entry)) {
+      const TypeSets::Id known = dominators_[target];
+      const bool keeps_type = known == unreached_object || sets_.contains(known, entry.type);
+      arrive(target, keeps_type ? sets_.with(set, entry.type) : set);
+    }
   }
 
   void arrive(ObjectIndex object, TypeSets::Id passed) {
     TypeSets::Id& known = dominators_[object];
     const TypeSets::Id common = known == unreached_object ? passed : sets_.intersection(known, passed);
-    if (std::exchange(known, common) == common) return;
-    has_changed_[object] = true;
-    queues_[sets_.count(common)].push_back(object);
-    smallest_ = std::min(smallest_, sets_.count(common));
+    if (std::exchange(known, common) != common) has_changed_.insert(object);
   }
 
   const HeapGraph& graph_;
   TypeSets& sets_;
   std::vector<TypeSets::Id> dominators_;
-  std::vector<bool> has_changed_;  // since it last passed its set on
-  std::vector<std::deque<ObjectIndex>> queues_{limits::heap_path_types + 1};  // by the size of the set
-  size_t smallest_ = 0;
+  ObjectSet has_changed_;  // since it last passed its set on
+  size_t swept_ = 0;       // the objects before this one, in the current sweep
   ObjectBatch batch_;
 };
 

@@ -1,9 +1,11 @@
 // The walks over a heap graph, and the rule for a growing heap.
 #include <deque>
 #include <random>
+#include <set>
 
 #include "pvanalyze/analysis/heap/graph_linker.h"
 #include "pvanalyze/analysis/heap/heap_growth.h"
+#include "pvanalyze/analysis/heap/object_set.h"
 #include "pvanalyze/analysis/heap/retained.h"
 #include "support/check.h"
 
@@ -96,6 +98,25 @@ TEST_CASE("a type retains what no root reaches without it", "[heap]") {
     }
     REQUIRE(found == expected);
     REQUIRE(marked_bytes == expected[0]);
+  }
+}
+
+TEST_CASE("a set of objects finds the same next member as an ordered set", "[heap]") {
+  const size_t count = GENERATE(1U, 63U, 64U, 4095U, 4096U, 300'000U);
+  std::mt19937_64 random(count);
+  ObjectSet objects(count);
+  std::set<size_t> expected;
+  for (int round = 0; round < 500; ++round) {
+    const size_t at = random() % (count + 1);
+    const auto next = expected.lower_bound(at);
+    REQUIRE(objects.first_from(at) == (next == expected.end() ? std::nullopt : std::optional(*next)));
+    if (next != expected.end() && round % 2 == 0) {
+      objects.erase(*next);
+      expected.erase(next);
+    } else if (at < count) {
+      objects.insert(at);
+      expected.insert(at);
+    }
   }
 }
 
