@@ -9,6 +9,7 @@
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/report/cpu_basis.h"
+#include "pvanalyze/report/firing.h"
 #include "pvanalyze/report/rows.h"
 #include "pvanalyze/report/table.h"
 
@@ -40,6 +41,7 @@ struct TraceInfo {
   std::optional<CpuBasis> cpu_basis;
   std::vector<EventCount> providers;
   std::vector<Availability> analyses;
+  std::optional<Firing> firing;
 };
 
 TraceInfo gather_info(Trace& trace) {
@@ -47,12 +49,14 @@ TraceInfo gather_info(Trace& trace) {
   const EventCensus census(events);
   const ProcessTable processes(events);
   const RuntimeAnalyzer runtimes(events);
+  const FiringReader trigger(events, trace.header().clock);
   CallSites sites(events);
   CpuSamples samples(events, sites, trace.header(), {}, SampleDetail::totals);
 
   TraceInfo info{trace.read(events)};
   info.start = trace.header().clock.start_time;
   info.end = trace.header().clock.to_wall_time(info.pass.last_ticks);
+  info.firing = trigger.firing();
   info.event_count = census.total();
   info.providers = census.names().by_provider();
   for (const Subject* const subject : all_subjects()) {
@@ -121,6 +125,7 @@ ResultDocument info_document(const Trace& trace, const TraceInfo& info) {
   result.add_table("analyses", availability_columns(), info.analyses);
   result.add("warnings", array_of(trace.warnings(), warning_json));
   result.add("runtimeKind", or_null(info.runtime_kind));
+  result.add("trigger", firing_json(info.firing));
   return result;
 }
 
@@ -159,6 +164,7 @@ void print_info_additions(TextWriter& text, const Trace& trace, const TraceInfo&
   text.strong("=== Recording ===");
   text.line("Format Version:  {}", trace.header().format_version);
   text.line("Truncated:       {}", info.pass.damage.truncated ? "yes" : "no");
+  if (info.firing) text.line("Trigger:         {}", text.cut(firing_text(*info.firing), text.room_after(17)));
   text.line("Runtime Version: {}", info.runtime_version.value_or(unknown));
   text.line("Runtime Kind:    {}", info.runtime_kind.value_or(unknown));
   text.line("OS:              {}", info.os.value_or(unknown));

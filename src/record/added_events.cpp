@@ -55,6 +55,10 @@ void AddedEvents::forget_stacks() {
   stack_id_base_ = first_stack_id;
 }
 
+bool AddedEvents::has_retired_stacks(uint32_t earlier_id, uint32_t later_id) {
+  return earlier_id >= first_stack_id && later_id > earlier_id + 2 * most_remembered_stacks;
+}
+
 bool AddedEvents::is_due(Ticks ticks) const {
   return !waiting_.empty() && clocks_.ticks_at(waiting_.begin()->first) <= ticks;
 }

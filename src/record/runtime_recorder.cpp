@@ -8,6 +8,7 @@
 
 #include "pvanalyze/base/cpu_probe.h"
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/task.h"
 
 namespace pvanalyze::record {
 namespace {
@@ -49,12 +50,10 @@ TraceCopier RuntimeRecorder::open_probes(TraceSink& sink) {
 
 void RuntimeRecorder::start() {
   stream_.emplace(target_.connect(plan_.patience));
-  // The runtime writes the whole heap before it answers.
-  const Milliseconds patience = plan_.writes_heap ? 20 * plan_.patience : plan_.patience;
   // The sampler already runs while the runtime enables the other providers, which can take half a second.
   copier_.poll(now());
   std::future<Reply> answer =
-      std::async(std::launch::async, [&] { return ask(*stream_, start_request(plan_.session), patience); });
+      start_task([&] { return ask(*stream_, start_request(plan_.session), plan_.patience); });
   while (answer.wait_for(time_to_wait_for(copier_.poll(now()))) != std::future_status::ready) {
   }
   const Reply reply = answer.get();
@@ -62,11 +61,11 @@ void RuntimeRecorder::start() {
   session_id_ = ByteReader(reply.payload).u64();
   resume(target_, plan_.patience);  // Until then not even the header comes.
 
-  const Instant deadline = now() + plan_.patience;
+  const Deadline deadline(plan_.patience);
   while (!copier_.ticks_at(now())) {
     if (ending_ == Ending::garbled) throw InputError("what it sends is not a trace");
     if (ending_) throw InputError("it closed the connection before the trace began");
-    if (now() >= deadline) refuse_silence(plan_.patience);
+    deadline.check();
     advance();
   }
 }
@@ -75,21 +74,25 @@ void RuntimeRecorder::advance() {
   if (ending_) return;
   const std::optional<size_t> count = stream_->read(buffer_, time_to_wait_for(copier_.poll(now())));
   if (!count) return end(Ending::cut_short);
-  if (*count > 0) {
-    copier_.take(std::span(buffer_).first(*count), now());
-    last_heard_ = now();
-  }
+  if (*count > 0) copier_.take(std::span(buffer_).first(*count), now());
   if (copier_.state() == TraceCopier::State::complete) return end(Ending::whole);
   if (copier_.state() == TraceCopier::State::garbled) return end(Ending::garbled);
-  if (is_stopping_ && now() - last_heard_ >= plan_.patience) end(Ending::silent);
+  if (stop_ && stop_->is_overdue(*count, plan_.patience)) end(Ending::silent);
 }
 
 void RuntimeRecorder::stop() {
-  if (is_stopping_ || ending_) return;
-  is_stopping_ = true;
+  if (stop_ || ending_) return;
+  stop_ = Stop();
   copier_.stop_probes(now());
   send_stop(plan_.patience);
-  last_heard_ = now();
+}
+
+// A rundown takes as long as it takes, but a peer that drips bytes, or never stops sending, must not hold us.
+bool RuntimeRecorder::Stop::is_overdue(size_t arrived_bytes, Milliseconds patience) {
+  constexpr size_t least_progress = 64 << 10;
+  bytes_since_progress += arrived_bytes;
+  if (bytes_since_progress >= least_progress) *this = {asked_at};
+  return now() - progress_at >= patience || now() - asked_at >= 20 * patience;
 }
 
 // The reply proves nothing, and does not come until the stream has been read. So it is not waited for.

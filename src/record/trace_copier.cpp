@@ -114,6 +114,11 @@ void TraceCopier::close() {
   end(is_whole);
 }
 
+Instant TraceCopier::end_time() const {
+  return clocks_->instant_at(std::max(runtime_.complete_until(), added_.last_written())) +
+         std::chrono::microseconds(1);
+}
+
 std::optional<Ticks> TraceCopier::ticks_at(Instant time) const {
   return clocks_ ? std::optional(clocks_->ticks_at(time)) : std::nullopt;
 }

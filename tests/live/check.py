@@ -188,6 +188,7 @@ def main() -> None:
                 print("skipped: this system allows no namespaces")
             if version == "8" and options.static:
                 checks.alone(options.static)
+        subprocess.run([HERE / "flight_recorder.py", "--pvanalyze", options.pvanalyze, "--work", work], check=True)
 
 
 if __name__ == "__main__":

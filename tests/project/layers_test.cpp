@@ -59,7 +59,7 @@ TEST_CASE("inside analysis, includes go one way too", "[project]") {
   const std::vector<std::string_view> order = split(
       "events processes stacks survey "
       "awaits counters cpu exceptions gc heap io jit locks memory thread_pool requests "
-      "findings overview",
+      "findings overview triggers",
       ' ');
   const auto rank_of = [&order](std::string_view folder) {
     const auto found = std::find(order.begin(), order.end(), folder);

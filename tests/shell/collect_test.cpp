@@ -9,7 +9,10 @@ TEST_CASE("ps lists the processes that answer, and passes over stale sockets", "
     TMPDIR=$PWD pvanalyze ps 2>&1 | grep -q 'no .NET process has this TMPDIR'
     pvanalyze ps | grep -q "$pid  *Shop  *10.0.1 "
     pvanalyze ps --format json)");
-  CHECK(result.json()["processes"].dump() ==
+  Document processes = result.json()["processes"];
+  CHECK_THAT(text(processes[0]["socket"]), has("/dotnet-diagnostic-"));
+  processes[0].erase("socket");
+  CHECK(processes.dump() ==
         R"([{"processId":)" + std::to_string(std::stoi(result.err)) +
             R"(,"name":"Shop","commandLine":"/usr/bin/dotnet Shop.dll good","runtimeVersion":"10.0.1"}])");
 }
@@ -157,6 +160,11 @@ TEST_CASE("what could harm a runtime is refused before anything is opened", "[li
            {"--profile none", "nothing to record"},
            {"--profile heap", "has no heap yet"},
            {"--duration 1:30", "--duration takes a time"},
+           {"--duration 30", "30s is in seconds, and 30ms in milliseconds"},
+           {"--timeout 1.5", "--timeout needs a unit"},
+           {"--providers A;B", "joins providers with commas"},
+           {"--providers A:1:5;B:1:5", "joins providers with commas"},
+           {"--providers A:1:5:k=v;B:1:5:k=w", "joins providers with commas"},
            {"-p 0", "'0' is none"},
            {"-o -", "would mix"}}) {
     const Result result = run("collect " + options + " -- ./absent");

@@ -11,6 +11,10 @@
 //   mute, junk    accepts the session, and then sends nothing, or nonsense
 //   cut, garbled  dies within the trace's last block; sends nonsense after it
 //   deaf          ignores the request to stop
+//   slow          answers a request for a session a byte at a time, without end
+//   dripping      does that with its trace, once it is asked to stop
+//   suspended     waits to be resumed, though nothing shows that
+//   contained KEY   listens as PID 1, as in a container of its own
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -30,6 +34,7 @@ namespace {
 using namespace std::chrono_literals;
 using namespace std::string_view_literals;
 
+constexpr uint64_t side_session_id = 43;
 constexpr std::string_view nonsense = "HTTP/1.1 400 Bad Request\r\nConnection: close\r\n\r\n";
 
 int64_t monotonic_ns() {
@@ -101,7 +106,7 @@ class StandIn {
     const char* const port = std::getenv("DOTNET_DiagnosticPorts");
     if (port != nullptr)
       port_ = Channel::default_folder().starts_with('\\') ? Channel::default_folder() + port : port;
-    is_suspended_ = !port_.empty();
+    is_suspended_ = !port_.empty() || manner_ == "suspended";
     if (!is_suspended_) tell("running");
   }
 
@@ -109,6 +114,7 @@ class StandIn {
     for (const int64_t end = monotonic_ns() + 60'000'000'000; monotonic_ns() < std::min(end, exit_ns_);) {
       if (std::optional<Channel> channel = listener_.accept(5ms)) serve(std::move(*channel), {});
       serve_port();
+      if (is_dripping_ && stream_) send(*stream_, "\1");
       if (manner_ == "sdk" && !is_suspended_) return leave(std::system(argument_.c_str()) == 0 ? 0 : 1);
     }
     if (manner_ != "cut") end_trace();
@@ -116,7 +122,9 @@ class StandIn {
   }
 
  private:
-  static std::string own_address() {
+  std::string own_address() const {
+    if (manner_ == "contained")
+      return fmt::format("{}dotnet-diagnostic-1-{}-socket", Channel::default_folder(), argument_);
     const int64_t id = system::own_process_id();
     const std::optional<system::ProcessFacts> facts = system::facts_of(id);
     return fmt::format("{}dotnet-diagnostic-{}{}", Channel::default_folder(), id,
@@ -156,8 +164,9 @@ class StandIn {
     if (manner_ == "garbage") return send(channel, nonsense);
     ByteReader request(payload);
     switch (fields.u16()) {  // the command's id, and then its set
-      case 0x0302: return start_session(std::move(channel), request);
-      case 0x0102: return stop_session(channel);
+      case 0x0302: return start_session(std::move(channel), request, false);
+      case 0x0502: return start_session(std::move(channel), request, true);
+      case 0x0102: return stop_session(channel, request.u64());
       case 0x0104: return resume(channel);
       case 0x0304: tell("set " + read_string(request)); return reply(channel, Message().number(0));
       case 0x0404: return describe(channel);
@@ -182,25 +191,48 @@ class StandIn {
     if (stream_) begin_trace();
   }
 
-  void start_session(Channel channel, ByteReader& request) {
+  void start_session(Channel channel, ByteReader& request, bool has_rundown_keywords) {
     if (manner_ == "refusing") return reply(channel, Message().number(0x80004005), 0xFF);
     std::string line = fmt::format("session of {} MB", request.u32());
     request.u32();
-    if (request.u8() != 0) line += " with rundown";
+    if ((has_rundown_keywords ? request.u64() : request.u8()) != 0) line += " with rundown";
+    if (has_rundown_keywords) request.u8();  // whether it wants stacks
     for (uint32_t count = request.u32(); count > 0 && request.ok(); --count) {
       const uint64_t keywords = request.u64();
       const uint32_t level = request.u32();
       const std::string name = read_string(request);
       line += fmt::format(" {}:{:#x}:{}:{}", name, keywords, level, read_string(request));
     }
+    if (line.ends_with("Pvanalyze-Rundown:0xffffffffffffffff:5:") || line.ends_with(":0x800000:5:"))
+      return serve_side_session(channel, line);
     tell(line);
+    if (manner_ == "slow")
+      return drip(std::move(channel), Message().chars("DOTNET_IPC_V1\0\xFF\xFF\xFF\0\0\0"sv));
     reply(channel, Message().number(uint64_t{42}));
     stream_.emplace(std::move(channel));
     if (!is_suspended_) begin_trace();
   }
 
-  void stop_session(const Channel& channel) {
-    if (manner_ == "deaf") return;
+  void serve_side_session(const Channel& channel, const std::string& line) const {
+    tell("side " + line);
+    reply(channel, Message().number(side_session_id));
+    RuntimeTrace rundown({.start_ticks = monotonic_ns()});
+    rundown.method("Shop.Program", "Main");
+    send(channel, as_chars(rundown.finish()));
+  }
+
+  // What the start promises never all comes.
+  void drip(Channel channel, const Message& start) {
+    send(channel, start.str());
+    stream_.emplace(std::move(channel));
+    is_dripping_ = true;
+  }
+
+  void stop_session(const Channel& channel, uint64_t id) {
+    if (manner_ == "deaf" || id == side_session_id) return;
+    if (manner_ == "dripping")
+      return drip(std::move(*stream_),
+                  Message().chars("\5\5\1").number(2).number(2).number(7).chars("SPBlock\6").number(60'000));
     tell("stopped");
     end_trace();
     reply(channel, Message().number(uint64_t{42}));
@@ -216,7 +248,7 @@ class StandIn {
       story.blocking_gc(number, number - 1, number, number + 0.5);
       story.gc_history(number + 0.25, false, 2, 4'000'000);
     }
-    story.method("Shop.Program", "Main");
+    story.samples(0, 3, 1, {story.method("Shop.Program", "Main")});
     const Buffer trace = manner_ == "replay" ? file_bytes(argument_) : story.finish();
     sent_ = trace.size() - (manner_ == "cut" ? 10 : 1);
     send(*stream_, as_chars(trace).substr(0, sent_));
@@ -249,6 +281,7 @@ class StandIn {
   size_t sent_ = 0;
   int64_t exit_ns_ = INT64_MAX;
   bool is_suspended_ = false;
+  bool is_dripping_ = false;
 };
 
 }  // namespace

@@ -1,9 +1,10 @@
-// A program that this one has started. It has our standard streams, but Ctrl+C does not reach it.
+// A program that this one has started. Ctrl+C does not reach it.
 // src/base/posix and src/base/windows implement it.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,12 +24,22 @@ struct Aftercare {
   std::function<void()> finish;
 };
 
+struct ProgramStart {
+  // Where its standard output and error go.
+  enum class Streams : uint8_t { ours, our_error, file };
+
+  std::vector<std::string> words;
+  std::map<std::string, std::string> variables;  // besides ours, or in their place
+  Streams streams = Streams::ours;
+  std::string output_path;  // for Streams::file; it is made anew
+  std::optional<Aftercare> aftercare;
+};
+
 class ChildProcess {
  public:
-  // Looks for the program on the PATH, and gives it one variable more than we have. No other thread may be
-  // running. Throws InputError with the system's reason.
-  ChildProcess(const std::vector<std::string>& words, const std::string& variable, const std::string& value,
-               const Aftercare& aftercare);
+  // Looks for the program on the PATH. With aftercare, no other thread may be running. Throws InputError with
+  // the system's reason.
+  explicit ChildProcess(const ProgramStart& start);
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
 
@@ -54,11 +65,11 @@ class ChildProcess {
   void* process_ = nullptr;
   void* job_ = nullptr;
 #else
-  void dismiss_carer();
+  void hand_over_to_aftercare();
 
-  int carer_ = -1;
-  int our_life_ = -1;    // the writing end of a pipe, which the carer sees close
-  int their_life_ = -1;  // the reading end of a pipe that the program and its descendants hold open
+  int aftercare_process_ = -1;
+  int own_pipe_ = -1;          // the writing end, which the aftercare's process sees close when we end
+  int descendants_pipe_ = -1;  // the reading end; the program and its descendants hold the other open
 #endif
 };
 

@@ -3,7 +3,7 @@
 
 namespace pvanalyze {
 
-// While one exists, Ctrl+C, SIGTERM and SIGHUP are counted and do not end the program.
+// While any exists, Ctrl+C, SIGTERM and SIGHUP are counted and do not end the program.
 class Interrupts {
  public:
   Interrupts();
@@ -13,8 +13,24 @@ class Interrupts {
 
   static int count();
 
+  // Whether one has come a second or more after the first. `timeout` and sudo deliver one signal twice, which
+  // does not count.
+  static bool is_repeated();
+
   // To pass on to a child. SIGTERM if there was none.
   static int last_signal();
+};
+
+// While one exists, SIGUSR1 is noted and does not end the program. Windows has no such signal.
+class UserSignal {
+ public:
+  UserSignal();
+  UserSignal(const UserSignal&) = delete;
+  UserSignal& operator=(const UserSignal&) = delete;
+  ~UserSignal();
+
+  // Whether it has come since the last call.
+  static bool take();
 };
 
 // Watches standard input for Enter. Input that is meant for someone else is left alone: a file, a pipe that

@@ -54,6 +54,9 @@ class AddedEvents {
   // Call it after a sequence point, where readers forget the stacks too.
   void forget_stacks();
 
+  // Whether no event after a block of stacks with the later first id can use the block with the earlier one.
+  static bool has_retired_stacks(uint32_t earlier_id, uint32_t later_id);
+
   bool empty() const { return waiting_.empty(); }
   Ticks last_written() const { return last_written_; }
 

@@ -11,7 +11,6 @@ namespace pvanalyze::record {
 struct RecordingPlan {
   SessionRequest session;
   std::vector<ProbeOpener> probes;
-  bool writes_heap = false;
   Milliseconds patience{15'000};  // with a runtime that says nothing when it should
 };
 

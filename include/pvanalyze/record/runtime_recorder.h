@@ -20,13 +20,13 @@ class RuntimeRecorder final : public Recorder {
   void advance() override;
   void stop() override;
   void abandon() override { end(Ending::abandoned); }
-  bool is_stopping() const override { return is_stopping_; }
+  bool is_stopping() const override { return stop_.has_value(); }
   std::optional<Ending> ending() const override { return ending_; }
 
   // Adds an event of the collector's. That can be done until `close`, also after the session has ended.
   template <class Stored>
-  void add(const Stored& event, Instant time = now()) {
-    copier_.added().add(time, event);
+  void add(const Stored& event) {
+    copier_.added().add(ending_ ? copier_.end_time() : now(), event);
   }
 
   // Once it has ended: tells the sink so.
@@ -35,10 +35,20 @@ class RuntimeRecorder final : public Recorder {
   // The present moment on the trace's clock.
   Ticks ticks_now() const { return copier_.ticks_at(now()).value_or(0); }
   uint64_t lost_events() const { return copier_.lost_events(); }
+  // As the probes have changed it.
+  const SessionRequest& session() const { return plan_.session; }
   // What the probes cannot measure here.
   const std::vector<std::string>& notes() const { return notes_; }
 
  private:
+  struct Stop {
+    Instant asked_at = now();
+    Instant progress_at = now();
+    size_t bytes_since_progress = 0;
+
+    bool is_overdue(size_t arrived_bytes, Milliseconds patience);
+  };
+
   TraceCopier open_probes(TraceSink& sink);
   void start();
   void send_stop(Milliseconds patience);
@@ -53,8 +63,7 @@ class RuntimeRecorder final : public Recorder {
   std::optional<Channel> stream_;
   std::optional<Channel> stop_channel_;
   std::optional<uint64_t> session_id_;
-  Instant last_heard_;
-  bool is_stopping_ = false;
+  std::optional<Stop> stop_;
   std::optional<Ending> ending_;
 };
 

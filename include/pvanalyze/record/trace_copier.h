@@ -38,6 +38,8 @@ class TraceCopier final : TraceSink {
 
   // Nothing before the header has come.
   std::optional<Ticks> ticks_at(Instant time) const;
+  // Just after all that has been written, once the header has come.
+  Instant end_time() const;
 
  private:
   struct ScheduledProbe {

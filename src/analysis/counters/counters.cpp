@@ -23,11 +23,6 @@ std::string joined_tags(const std::string& first, const std::string& second) {
   return first + (first.empty() || second.empty() ? "" : ",") + second;
 }
 
-// The runtime declares these two as counters, though they are levels.
-bool is_level_in_disguise(std::string_view name) {
-  return name == "dotnet.thread_pool.thread.count" || name == "dotnet.thread_pool.queue.length";
-}
-
 void add_to_sum(std::optional<double>& sum, std::optional<double> amount) {
   if (amount) sum = sum.value_or(0) + *amount;
 }
@@ -64,6 +59,10 @@ std::optional<double> add_interval(CounterSeries& series, const libraries::Count
 }
 
 }  // namespace
+
+bool is_level_in_disguise(std::string_view name) {
+  return name == "dotnet.thread_pool.thread.count" || name == "dotnet.thread_pool.queue.length";
+}
 
 std::string_view name_of(CounterKind kind) {
   constexpr auto names =

@@ -87,11 +87,13 @@ std::optional<size_t> Channel::read(std::span<uint8_t> buffer, Milliseconds pati
 }
 
 bool Channel::write(Bytes bytes, Milliseconds patience) const {
+  const auto deadline = std::chrono::steady_clock::now() + patience;
   while (!bytes.empty()) {
+    const auto rest = std::chrono::ceil<Milliseconds>(deadline - std::chrono::steady_clock::now());
     const ssize_t count = send(static_cast<int>(handle_), bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (count >= 0) {
       bytes = bytes.subspan(static_cast<size_t>(count));
-    } else if (errno != EINTR && (errno != EAGAIN || !socket_is_ready(handle_, POLLOUT, patience))) {
+    } else if (errno != EINTR && (errno != EAGAIN || !socket_is_ready(handle_, POLLOUT, rest))) {
       return false;
     }
   }

@@ -38,7 +38,7 @@ bool holders_have_ended(int watched, int patience_ms) {
   return poll(&wanted, 1, patience_ms) > 0;
 }
 
-[[noreturn]] void be_carer(LifePipe parent, LifePipe program, const Aftercare& aftercare) {
+[[noreturn]] void do_aftercare(LifePipe parent, LifePipe program, const Aftercare& aftercare) {
   setsid();
   // Whoever reads the parent's output must not have to wait for this process.
   for (const int descriptor : {parent.held, program.held, STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
@@ -63,9 +63,20 @@ std::vector<char*> c_strings(std::vector<std::string>& strings) {
   return pointers;
 }
 
+std::vector<std::string> environment_with(const std::map<std::string, std::string>& variables) {
+  std::vector<std::string> environment;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    if (!variables.contains(std::string(text.substr(0, text.find('='))))) environment.emplace_back(text);
+  }
+  for (const auto& [name, value] : variables)
+    environment.push_back(std::string(name).append("=").append(value));
+  return environment;
+}
+
 // In a session of its own the program gets no signal from the terminal, and can still read from it, which a
 // background process group could not.
-int spawn_in_own_session(pid_t& id, std::vector<std::string> words, std::vector<std::string> environment) {
+int spawn_in_own_session(pid_t& id, const ProgramStart& start) {
   sigset_t ignored_by_us;
   sigemptyset(&ignored_by_us);
   sigaddset(&ignored_by_us, SIGPIPE);
@@ -74,46 +85,59 @@ int spawn_in_own_session(pid_t& id, std::vector<std::string> words, std::vector<
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &ignored_by_us);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-  const int error = posix_spawnp(&id, words.front().c_str(), nullptr, &attributes, c_strings(words).data(),
-                                 c_strings(environment).data());
+
+  posix_spawn_file_actions_t redirections;
+  posix_spawn_file_actions_init(&redirections);
+  if (start.streams == ProgramStart::Streams::file) {
+    posix_spawn_file_actions_addopen(&redirections, STDERR_FILENO, start.output_path.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0600);
+  }
+  if (start.streams != ProgramStart::Streams::ours)
+    posix_spawn_file_actions_adddup2(&redirections, STDERR_FILENO, STDOUT_FILENO);
+
+  std::vector<std::string> words = start.words;
+  std::vector<std::string> environment = environment_with(start.variables);
+  const int error = posix_spawnp(&id, words.front().c_str(), &redirections, &attributes,
+                                 c_strings(words).data(), c_strings(environment).data());
+  posix_spawn_file_actions_destroy(&redirections);
   posix_spawnattr_destroy(&attributes);
   return error;
 }
 
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& words, const std::string& variable,
-                           const std::string& value, const Aftercare& aftercare) {
-  std::vector<std::string> environment{variable + '=' + value};
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!std::string_view(*entry).starts_with(variable + '=')) environment.emplace_back(*entry);
-  }
+ChildProcess::ChildProcess(const ProgramStart& start) {
   const LifePipe ours = make_life_pipe();
   const LifePipe theirs = make_life_pipe();
   fcntl(ours.held, F_SETFD, FD_CLOEXEC);
-  our_life_ = ours.held;
-  their_life_ = theirs.watched;
+  own_pipe_ = ours.held;
+  descendants_pipe_ = theirs.watched;
 
-  carer_ = fork();
-  if (carer_ == 0) be_carer(ours, theirs, aftercare);
+  int error = 0;
+  if (start.aftercare) {
+    aftercare_process_ = fork();
+    if (aftercare_process_ == 0) do_aftercare(ours, theirs, *start.aftercare);
+    if (aftercare_process_ < 0) error = errno;
+  }
   pid_t id = 0;
-  const int error = carer_ < 0 ? errno : spawn_in_own_session(id, words, std::move(environment));
+  if (error == 0) error = spawn_in_own_session(id, start);
   close(ours.watched);
   close(theirs.held);
   id_ = id;
   if (error == 0) return;
-  dismiss_carer();
+  hand_over_to_aftercare();
   throw InputError(std::generic_category().message(error));
 }
 
 ChildProcess::~ChildProcess() {
-  dismiss_carer();
+  hand_over_to_aftercare();
 }
 
-void ChildProcess::dismiss_carer() {
-  close(std::exchange(our_life_, -1));
-  if (carer_ > 0 && holders_have_ended(their_life_, 0)) waitpid(carer_, nullptr, 0);
-  close(their_life_);
+void ChildProcess::hand_over_to_aftercare() {
+  close(std::exchange(own_pipe_, -1));
+  if (aftercare_process_ > 0 && holders_have_ended(descendants_pipe_, 0))
+    waitpid(aftercare_process_, nullptr, 0);
+  close(descendants_pipe_);
 }
 
 std::optional<ProgramEnd> ChildProcess::end() {
@@ -127,7 +151,7 @@ std::optional<ProgramEnd> ChildProcess::end() {
 }
 
 bool ChildProcess::has_survivors() {
-  return !end() || !holders_have_ended(their_life_, 0);
+  return !end() || !holders_have_ended(descendants_pipe_, 0);
 }
 
 void ChildProcess::signal(int signal_number) const {

@@ -15,6 +15,7 @@
 
 #include "mapping.h"
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/interrupts.h"
 
 namespace pvanalyze {
 namespace {
@@ -138,6 +139,7 @@ void File::write(std::string_view bytes) const {
     } else if (!can_retry(handle_, POLLOUT)) {
       throw OutputError(last_error());
     }
+    if (!bytes.empty() && Interrupts::is_repeated()) throw OutputError("its reader takes no more");
   }
 }
 

@@ -1,5 +1,6 @@
 #include "pvanalyze/base/system.h"
 
+#include <fcntl.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -35,9 +36,20 @@ void prepare_heap() {
 #endif
 }
 
+// The next file that is opened would get a closed stream's number, and with it all that is printed. What
+// takes its place is opened the wrong way round, so that using it still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    const bool is_closed = fcntl(stream, F_GETFD) < 0;
+    // A bare container may have no /dev.
+    if (is_closed && open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0) open("/", O_RDONLY);
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> start(int argc, char** argv) {
+  occupy_closed_streams();
   prepare_heap();
   // A closed pipe and a file-size limit then come back as errors from `write`.
   (void)std::signal(SIGPIPE, SIG_IGN);

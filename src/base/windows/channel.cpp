@@ -1,9 +1,10 @@
-// A pipe cannot be waited on unless all its use is asynchronous, so waiting here is looking every few
-// milliseconds.
+// A pipe can be waited on only if all its use is asynchronous. So each call begins an operation, waits for
+// it, and takes it back if the time runs out.
 #include "pvanalyze/base/channel.h"
 
 #include <algorithm>
 
+#include "owned_handle.h"
 #include "wide.h"
 
 namespace pvanalyze {
@@ -15,19 +16,30 @@ HANDLE pipe_of(intptr_t handle) {
   return reinterpret_cast<HANDLE>(handle);
 }
 
-template <class Condition>
-bool comes_true(Milliseconds patience, Condition condition) {
-  const auto deadline = std::chrono::steady_clock::now() + patience;
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() >= deadline) return false;
-    Sleep(2);
+struct PipeResult {
+  DWORD error = ERROR_SUCCESS;  // ERROR_OPERATION_ABORTED if the time ran out
+  DWORD count = 0;
+};
+
+template <class Begin>
+PipeResult await_pipe(HANDLE pipe, Milliseconds patience, Begin begin) {
+  const OwnedHandle done(CreateEventW(nullptr, TRUE, FALSE, nullptr));
+  OVERLAPPED operation{};
+  operation.hEvent = done.get();
+  if (!begin(&operation)) {
+    if (GetLastError() != ERROR_IO_PENDING) return {GetLastError()};
+    const auto wait_ms = static_cast<DWORD>(std::clamp<int64_t>(patience.count(), 0, INFINITE - 1));
+    if (WaitForSingleObject(done.get(), wait_ms) != WAIT_OBJECT_0) CancelIoEx(pipe, &operation);
   }
-  return true;
+  // It may have succeeded just before it was taken back.
+  PipeResult result;
+  if (!GetOverlappedResult(pipe, &operation, &result.count, TRUE)) result.error = GetLastError();
+  return result;
 }
 
 intptr_t new_pipe_instance(const std::string& address, DWORD flags) {
   return reinterpret_cast<intptr_t>(CreateNamedPipeW(
-      to_wide(address).c_str(), PIPE_ACCESS_DUPLEX | flags, PIPE_NOWAIT | PIPE_REJECT_REMOTE_CLIENTS,
+      to_wide(address).c_str(), PIPE_ACCESS_DUPLEX | FILE_FLAG_OVERLAPPED | flags, PIPE_REJECT_REMOTE_CLIENTS,
       PIPE_UNLIMITED_INSTANCES, pipe_buffer_size, pipe_buffer_size, 0, nullptr));
 }
 
@@ -53,14 +65,12 @@ bool Channel::exists(const std::string& address) {
 std::optional<Channel> Channel::connect(const std::string& address, std::error_code& error) {
   // The other side may learn who we are, but not act as us.
   HANDLE pipe = CreateFileW(to_wide(address).c_str(), GENERIC_READ | GENERIC_WRITE, 0, nullptr, OPEN_EXISTING,
-                            SECURITY_SQOS_PRESENT | SECURITY_IDENTIFICATION, nullptr);
+                            FILE_FLAG_OVERLAPPED | SECURITY_SQOS_PRESENT | SECURITY_IDENTIFICATION, nullptr);
   if (pipe == INVALID_HANDLE_VALUE) {
     error = last_pipe_error();
     return std::nullopt;
   }
   error.clear();
-  DWORD mode = PIPE_NOWAIT;
-  SetNamedPipeHandleState(pipe, &mode, nullptr, nullptr);
   return Channel(reinterpret_cast<intptr_t>(pipe));
 }
 
@@ -69,29 +79,18 @@ Channel::~Channel() {
 }
 
 std::optional<size_t> Channel::read(std::span<uint8_t> buffer, Milliseconds patience) const {
-  DWORD count = 0;
-  bool is_open = true;
-  comes_true(patience, [&] {
-    is_open = PeekNamedPipe(pipe_of(handle_), nullptr, 0, nullptr, &count, nullptr) != FALSE;
-    return !is_open || count > 0;
+  const PipeResult result = await_pipe(pipe_of(handle_), patience, [&](OVERLAPPED* operation) {
+    return ReadFile(pipe_of(handle_), buffer.data(), static_cast<DWORD>(buffer.size()), nullptr, operation);
   });
-  if (!is_open) return std::nullopt;
-  count = static_cast<DWORD>(std::min<size_t>(count, buffer.size()));
-  if (count > 0 && !ReadFile(pipe_of(handle_), buffer.data(), count, &count, nullptr)) return std::nullopt;
-  return count;
+  if (result.error != ERROR_SUCCESS && result.error != ERROR_OPERATION_ABORTED) return std::nullopt;
+  return result.count;
 }
 
 bool Channel::write(Bytes bytes, Milliseconds patience) const {
-  bool is_open = true;
-  comes_true(patience, [&] {
-    for (DWORD count = 1; is_open && count > 0 && !bytes.empty(); bytes = bytes.subspan(count)) {
-      // A pipe that does not wait takes nothing of a piece that is larger than its free room.
-      const auto size = static_cast<DWORD>(std::min<size_t>(bytes.size(), 4096));
-      is_open = WriteFile(pipe_of(handle_), bytes.data(), size, &count, nullptr) != FALSE;
-    }
-    return !is_open || bytes.empty();
+  const PipeResult result = await_pipe(pipe_of(handle_), patience, [&](OVERLAPPED* operation) {
+    return WriteFile(pipe_of(handle_), bytes.data(), static_cast<DWORD>(bytes.size()), nullptr, operation);
   });
-  return bytes.empty();
+  return result.error == ERROR_SUCCESS && result.count == bytes.size();
 }
 
 // NOLINTNEXTLINE(readability-convert-member-functions-to-static): Linux needs the handle.
@@ -109,11 +108,11 @@ Listener::~Listener() {
 }
 
 std::optional<Channel> Listener::accept(Milliseconds patience) {
-  const bool has_client = comes_true(patience, [this] {
-    if (ConnectNamedPipe(pipe_of(handle_), nullptr)) return false;
-    return GetLastError() == ERROR_PIPE_CONNECTED || GetLastError() == ERROR_NO_DATA;
-  });
-  if (!has_client) return std::nullopt;
+  const DWORD error = await_pipe(pipe_of(handle_), patience, [this](OVERLAPPED* operation) {
+                        return ConnectNamedPipe(pipe_of(handle_), operation);
+                      }).error;
+  // The last two say that a client came before we asked, and perhaps has gone again.
+  if (error != ERROR_SUCCESS && error != ERROR_PIPE_CONNECTED && error != ERROR_NO_DATA) return std::nullopt;
   return Channel(std::exchange(handle_, new_pipe_instance(address_, 0)));
 }
 

@@ -1,5 +1,6 @@
 #include "pvanalyze/base/child_process.h"
 
+#include "owned_handle.h"
 #include "pvanalyze/base/errors.h"
 #include "wide.h"
 
@@ -19,18 +20,57 @@ std::string quoted_for_windows(const std::string& word) {
   return quoted.append(backslashes, '\\') + '"';
 }
 
+// While one exists, this process has these variables, and so a child inherits them.
+class LentVariables {
+ public:
+  explicit LentVariables(const std::map<std::string, std::string>& variables) {
+    for (const auto& [name, value] : variables) {
+      constexpr DWORD longest_value = 32'767;
+      std::wstring& earlier = earlier_[to_wide(name)] = std::wstring(longest_value, L'\0');
+      earlier.resize(GetEnvironmentVariableW(to_wide(name).c_str(), earlier.data(), longest_value));
+      SetEnvironmentVariableW(to_wide(name).c_str(), to_wide(value).c_str());
+    }
+  }
+  LentVariables(const LentVariables&) = delete;
+  LentVariables& operator=(const LentVariables&) = delete;
+
+  ~LentVariables() {
+    for (const auto& [name, value] : earlier_)
+      SetEnvironmentVariableW(name.c_str(), value.empty() ? nullptr : value.c_str());
+  }
+
+ private:
+  std::map<std::wstring, std::wstring> earlier_;
+};
+
+OwnedHandle inheritable_file(const std::string& path) {
+  SECURITY_ATTRIBUTES inherited{sizeof inherited, nullptr, TRUE};
+  HANDLE file = CreateFileW(to_wide(path).c_str(), GENERIC_WRITE, FILE_SHARE_READ | FILE_SHARE_DELETE,
+                            &inherited, CREATE_ALWAYS, 0, nullptr);
+  if (file == INVALID_HANDLE_VALUE) throw InputError(last_error());
+  return OwnedHandle(file);
+}
+
 }  // namespace
 
-ChildProcess::ChildProcess(const std::vector<std::string>& words, const std::string& variable,
-                           const std::string& value, const Aftercare& /*aftercare*/) {
+ChildProcess::ChildProcess(const ProgramStart& start) {
   std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + quoted_for_windows(word);
-  SetEnvironmentVariableW(to_wide(variable).c_str(), to_wide(value).c_str());
+  for (const std::string& word : start.words) line += (line.empty() ? "" : " ") + quoted_for_windows(word);
+  const LentVariables variables(start.variables);
+  const OwnedHandle file =
+      start.streams == ProgramStart::Streams::file ? inheritable_file(start.output_path) : nullptr;
   STARTUPINFOW startup{};
   startup.cb = sizeof startup;
+  if (start.streams != ProgramStart::Streams::ours) {
+    startup.dwFlags = STARTF_USESTDHANDLES;
+    startup.hStdInput = GetStdHandle(STD_INPUT_HANDLE);
+    startup.hStdOutput = startup.hStdError = file ? file.get() : GetStdHandle(STD_ERROR_HANDLE);
+  }
+  // With a hidden console of its own, a program that has no use for ours outlives its closing.
+  const DWORD flags = CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED | (file ? CREATE_NO_WINDOW : 0);
   PROCESS_INFORMATION started{};
-  if (!CreateProcessW(nullptr, to_wide(line).data(), nullptr, nullptr, TRUE,
-                      CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED, nullptr, nullptr, &startup, &started)) {
+  if (!CreateProcessW(nullptr, to_wide(line).data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr,
+                      &startup, &started)) {
     throw InputError(last_error());
   }
   id_ = started.dwProcessId;

@@ -9,6 +9,7 @@
 namespace pvanalyze {
 namespace {
 
+int interrupt_holders;
 std::atomic<int> interrupt_count;
 
 BOOL WINAPI count_interrupt(DWORD event) {
@@ -21,12 +22,14 @@ BOOL WINAPI count_interrupt(DWORD event) {
 }  // namespace
 
 Interrupts::Interrupts() {
-  interrupt_count = 0;
+  if (++interrupt_holders > 1) return;
   counts_interrupts = true;
   SetConsoleCtrlHandler(count_interrupt, TRUE);
 }
 
 Interrupts::~Interrupts() {
+  if (--interrupt_holders > 0) return;
+  interrupt_count = 0;
   SetConsoleCtrlHandler(count_interrupt, FALSE);
   counts_interrupts = false;
 }
@@ -35,8 +38,19 @@ int Interrupts::count() {
   return interrupt_count;
 }
 
+bool Interrupts::is_repeated() {
+  return interrupt_count > 1;
+}
+
 int Interrupts::last_signal() {
   return SIGTERM;
+}
+
+UserSignal::UserSignal() = default;
+UserSignal::~UserSignal() = default;
+
+bool UserSignal::take() {
+  return false;
 }
 
 EnterKey::EnterKey() {

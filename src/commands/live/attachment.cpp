@@ -5,38 +5,58 @@
 #include <algorithm>
 #include <csignal>
 #include <thread>
+#include <utility>
 
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/process_facts.h"
 #include "pvanalyze/record/eventpipe/discovery.h"
+#include "status_area.h"
 
 namespace pvanalyze {
 namespace {
 
 constexpr Milliseconds attachment_pause{10};
 
+void print_over_status(const Messages& messages, const Console& console) {
+  if (console.err_is_terminal) console.err(StatusArea::erasing_text);
+  messages.print(console);
+}
+
 }  // namespace
 
 void say_now(const Console& console, std::string_view line) {
   Messages messages;
   messages.say(line);
-  messages.print(console);
+  print_over_status(messages, console);
 }
 
 void note_now(const Console& console, std::string_view note) {
   Messages messages;
   messages.note(note);
-  messages.print(console);
+  print_over_status(messages, console);
+}
+
+collector::ProgramEnded to_stored(const ProgramEnd& end) {
+  using Cause = collector::ProgramEnded::Cause;
+  return {{},
+          end.by_signal ? Cause::signal : Cause::exit,
+          static_cast<uint32_t>(end.code - (end.by_signal ? 128 : 0))};
+}
+
+std::string_view cause_of(record::Ending ending) {
+  switch (ending) {
+    case record::Ending::whole: break;
+    case record::Ending::cut_short: return "died or closed the connection";
+    case record::Ending::garbled: return "sent bytes that are not part of a trace";
+    case record::Ending::silent: return "did not answer the request to stop";
+    case record::Ending::abandoned: return "was not given the time to finish";
+  }
+  return "";
 }
 
 std::optional<Warning> warning_for(record::Ending ending, const record::Target& target, bool is_saved) {
-  std::string_view cause;
-  switch (ending) {
-    case record::Ending::whole: return std::nullopt;
-    case record::Ending::cut_short: cause = "died or closed the connection"; break;
-    case record::Ending::garbled: cause = "sent bytes that are not part of a trace"; break;
-    case record::Ending::silent: cause = "did not answer the request to stop"; break;
-    case record::Ending::abandoned: cause = "was not given the time to finish"; break;
-  }
+  const std::string_view cause = cause_of(ending);
+  if (cause.empty()) return std::nullopt;
   if (!is_saved)
     return Warning{"truncated", fmt::format("{} {}, so its last GCs may be missing", target.label(), cause)};
   return Warning{"truncated", fmt::format("{} {}, so the trace is truncated: it has what had arrived, but no "
@@ -44,29 +64,56 @@ std::optional<Warning> warning_for(record::Ending ending, const record::Target& 
                                           target.label(), cause)};
 }
 
-Attachment::Attachment(const LiveOptions& options, const Console& console)
+Attachment::Attachment(const LiveOptions& options, const Console& console, Needs needs)
     : options_(options), console_(console) {
-  if (options.duration_lacks_unit)
-    note_now(console,
-             fmt::format("--duration {0} is {0} ms; seconds are written {0}s", options.duration->count()));
-  if (options.process_id) {
+  if (options.process_id && needs == Needs::any_process) {
+    if (!system::process_exists(*options.process_id))
+      throw InputError(fmt::format("there is no process {}", *options.process_id));
+    target_ = {*options.process_id};
+  } else if (options.process_id) {
     target_ = record::find_by_id(*options.process_id, options.patience);
+  } else if (!options.socket.empty()) {
+    target_ = record::find_by_socket(options.socket, options.patience);
   } else if (options.program.empty() && !options.name.empty()) {
     target_ = record::find_by_name(options.name, options.everywhere, options.patience);
   }
-  interrupts_.emplace();
   if (options.program.empty()) {
     enter_.emplace();
+  } else if (needs == Needs::any_process) {
+    start_any_program();
   } else {
     launch();
   }
   wait_out_delay();
 }
 
-void Attachment::launch() {
-  launch_.emplace(options_.program, options_.name, options_.patience);
+void Attachment::start_any_program() {
   try {
-    target_ = launch_->wait_for_target([] { return Interrupts::count() > 0; });
+    program_ = &any_program_.emplace(ProgramStart{.words = options_.program});
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("cannot start '{}': {}", options_.program.front(), error.what()));
+  }
+  target_ = {program_->id(), std::string(program_name_of(options_.program.front()))};
+}
+
+void Attachment::launch() {
+  program_ = &launch_.emplace(options_.program, options_.name, options_.patience).program();
+  const record::Instant start = record::now();
+  bool has_explained = false;
+  const auto on_waiting = [&] {
+    if (Interrupts::count() > 0) throw InputError("the recording was stopped before it began");
+    // A script or a build may take any time.
+    if (launch_->has_had_visitor() || record::now() - start < options_.patience) return;
+    if (options_.has_timeout) {
+      throw InputError(
+          fmt::format("the program started no .NET runtime within {} s; raise --timeout, or leave it out",
+                      std::chrono::duration<double>(options_.patience).count()));
+    }
+    if (!std::exchange(has_explained, true))
+      say_now(console_, "Waiting for the program to start .NET; Ctrl+C stops.");
+  };
+  try {
+    target_ = launch_->wait_for_target(on_waiting);
   } catch (const InputError&) {
     end_program(Interrupts::last_signal());
     throw;
@@ -77,10 +124,10 @@ void Attachment::wait_out_delay() {
   if (options_.delay == Milliseconds(0)) return;
   if (launch_) record::resume(*target_, options_.patience);
   for (const record::Instant end = record::now() + options_.delay; record::now() < end;) {
-    if (launch_ && !launch_->program().has_survivors())
+    if (program_ != nullptr && !program_->has_survivors())
       throw InputError("the program ended during --delay-seconds");
     if (should_stop()) {
-      if (launch_) end_program(Interrupts::last_signal());
+      if (program_ != nullptr) end_program(Interrupts::last_signal());
       throw InputError("the recording was stopped before it began");
     }
     std::this_thread::sleep_for(attachment_pause);
@@ -88,8 +135,8 @@ void Attachment::wait_out_delay() {
 }
 
 Attachment::~Attachment() {
-  if (!launch_ || is_finished_) return;
-  ChildProcess& program = launch_->program();
+  if (program_ == nullptr || is_finished_) return;
+  ChildProcess& program = *program_;
   if (target_->is_suspended) {
     program.kill();
     end_program(SIGTERM);
@@ -126,7 +173,7 @@ bool Attachment::should_abandon() {
 }
 
 std::optional<ProgramEnd> Attachment::end_program(int signal_number) {
-  ChildProcess& program = launch_->program();
+  ChildProcess& program = *program_;
   if (!program.end()) program.signal(signal_number);
   const int interrupts = Interrupts::count();
   const record::Instant deadline = record::now() + options_.patience;
@@ -135,11 +182,24 @@ std::optional<ProgramEnd> Attachment::end_program(int signal_number) {
   return program.end();
 }
 
+bool Attachment::has_target_ended() {
+  if (program_ != nullptr) return !program_->has_survivors();
+  return target_ && !system::process_exists(target_->id);
+}
+
+std::optional<ProgramEnd> Attachment::await_program(std::optional<Milliseconds> longest) {
+  if (program_ == nullptr) return std::nullopt;
+  const record::Instant start = record::now();
+  while (!program_->end() && !should_stop() && (!longest || record::now() - start < *longest))
+    std::this_thread::sleep_for(attachment_pause);
+  return program_->end();
+}
+
 int Attachment::finish(Messages& messages, bool ends_program) {
   is_finished_ = true;
-  if (!launch_) return 0;
-  ChildProcess& program = launch_->program();
-  while (!ends_program && !program.end() && !should_stop()) std::this_thread::sleep_for(attachment_pause);
+  if (program_ == nullptr) return 0;
+  ChildProcess& program = *program_;
+  if (!ends_program) await_program(std::nullopt);
   const bool was_asked = !program.end();
   const std::optional<ProgramEnd> end = end_program(Interrupts::last_signal());
   if (!end) {

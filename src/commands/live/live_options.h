@@ -14,12 +14,13 @@ namespace pvanalyze {
 struct LiveOptions {
   std::optional<int64_t> process_id;
   std::string name;
+  std::string socket;
   bool everywhere = false;
   std::vector<std::string> program;
   std::optional<Milliseconds> duration;
-  bool duration_lacks_unit = false;  // and is so short that seconds were probably meant
   Milliseconds delay{0};
   Milliseconds patience = record::RecordingPlan().patience;
+  bool has_timeout = false;  // the user chose the patience
   std::vector<std::string_view> profiles;
   std::vector<record::Provider> providers;
   std::optional<size_t> buffer_mb;
@@ -32,11 +33,16 @@ struct LiveOptions {
   // one.
   void check_target(std::string_view other_target = {}, bool has_other_target = false) const;
 
+  bool has_target() const;
   bool has_profile(std::string_view profile) const;
 
   // Throws UsageError for what must not be sent to a runtime.
   record::RecordingPlan plan() const;
 };
+
+// A time with a unit or colons. Both throw UsageError, and the second also for 0.
+Milliseconds parse_delay(std::string_view option, std::string_view text);
+Milliseconds parse_duration(std::string_view option, std::string_view text);
 
 void declare_everywhere(Options& options, bool& everywhere);
 

@@ -11,6 +11,7 @@
 #include "attachment.h"
 #include "monitor_view.h"
 #include "pvanalyze/base/system.h"
+#include "pvanalyze/base/task.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/record/eventpipe/discovery.h"
@@ -18,6 +19,7 @@
 #include "pvanalyze/record/naming_sink.h"
 #include "pvanalyze/record/probes/usual_probes.h"
 #include "pvanalyze/record/runtime_recorder.h"
+#include "snapshot_memory.h"
 #include "trace_file.h"
 
 namespace pvanalyze {
@@ -28,12 +30,6 @@ constexpr Milliseconds search_interval{500};
 
 bool is_over(const std::future<void>& task) {
   return !task.valid() || task.wait_for(Milliseconds(0)) == std::future_status::ready;
-}
-
-// "gc.nettrace" becomes "gc.1234.nettrace".
-std::string path_for_process(const std::string& path, int64_t id) {
-  std::filesystem::path own = system::to_path(path);
-  return system::to_utf8(own.replace_extension(fmt::format("{}{}", id, system::to_utf8(own.extension()))));
 }
 
 // Neither file need exist yet.
@@ -49,13 +45,19 @@ bool is_same_place(const std::string& a, const std::string& b) {
 class Monitor {
  public:
   Monitor(Session& session, Attachment& attachment, record::RecordingPlan plan)
-      : attachment_(attachment), plan_(std::move(plan)), view_(session) {}
+      : console_(session.console()), attachment_(attachment), plan_(std::move(plan)), view_(session) {}
 
   // Until it ends, or the user has had enough.
   void follow_one(TraceFile* file) {
-    std::future<void> task =
-        std::async(std::launch::async, [this, file] { follow(attachment_.target(), file); });
-    while (!is_over(task)) tick();
+    std::future<void> task = start_task([this, file] { follow(attachment_.target(), file); });
+    while (!is_over(task)) {
+      tick();
+      if (const std::optional<ProgramEnd> end = attachment_.await_program(Milliseconds(0));
+          end && !has_program_ended_) {
+        program_end_ = *end;
+        has_program_ended_ = true;
+      }
+    }
     task.get();
   }
 
@@ -76,8 +78,12 @@ class Monitor {
       });
       for (const record::Endpoint& endpoint : endpoints) {
         if (tasks.contains(endpoint.address)) continue;
-        tasks[endpoint.address] = std::async(
-            std::launch::async, [this, endpoint, &save_path] { try_to_follow(endpoint, save_path); });
+        try {
+          tasks[endpoint.address] =
+              start_task([this, endpoint, &save_path] { try_to_follow(endpoint, save_path); });
+        } catch (const InputError&) {
+          view_.fail(std::current_exception());
+        }
       }
       next_search = record::now() + search_interval;
     }
@@ -99,16 +105,12 @@ class Monitor {
     std::this_thread::sleep_for(monitor_pause);
     std::optional<record::FoundProcess> found =
         record::inquire(endpoint, std::min(plan_.patience, Milliseconds(3000)));
-    if (!found || is_stopping_ || !claim(endpoint.process)) return;
-    found->target.is_suspended = false;  // It waits for some other tool.
+    if (!found || is_stopping_ || !claim(endpoint)) return;
     try {
       if (!found->trouble.empty())
         throw InputError(fmt::format("{}: {}", found->target.label(), found->trouble));
       std::optional<TraceFile> file;
-      if (!save_path.empty()) {
-        const std::lock_guard lock(mutex_);  // Only one thread at a time may create a file.
-        file.emplace(path_for_process(save_path, endpoint.process));
-      }
+      if (!save_path.empty()) file.emplace(path_for_process(save_path, endpoint.process), console_);
       follow(found->target, file ? &*file : nullptr, false);
     } catch (const InputError& error) {
       view_.warn({"noAnswer", error.what()});
@@ -116,13 +118,20 @@ class Monitor {
       view_.fail(std::current_exception());
     }
     const std::lock_guard lock(mutex_);
-    followed_.erase(endpoint.process);
+    followed_.erase(endpoint.identity());
   }
 
   // Two addresses can lead to one process.
-  bool claim(int64_t process) {
+  bool claim(const record::Endpoint& endpoint) {
     const std::lock_guard lock(mutex_);
-    return followed_.insert(process).second;
+    return followed_.insert(endpoint.identity()).second;
+  }
+
+  // "gc.nettrace" becomes "gc.1234.nettrace", and for the next process with that id "gc.1234_2.nettrace".
+  std::string path_for_process(const std::string& path, int64_t id) {
+    const std::lock_guard lock(mutex_);
+    const int number = ++files_by_id_[id];
+    return with_suffix(path, number == 1 ? fmt::format(".{}", id) : fmt::format(".{}_{}", id, number));
   }
 
   void follow(record::Target& target, TraceFile* file, bool starts_clock = true) {
@@ -132,7 +141,9 @@ class Monitor {
     record::SinkGroup sinks;
     sinks.include(source.sink());
     if (file != nullptr) sinks.include(named);
-    record::RuntimeRecorder recording(target, plan_, sinks);
+    record::RecordingPlan plan = plan_;
+    if (takes_snapshot(plan.session)) fit_snapshot_to_memory(plan.session, target, {}, console_);
+    record::RuntimeRecorder recording(target, plan, sinks);
     if (starts_clock) has_begun_ = true;
     view_.attached(target);
 
@@ -150,6 +161,10 @@ class Monitor {
     const PassReport pass = source.read(events, advance);
     tracker.finish();
     recording.abandon();  // Only if the parser has given up first.
+    if (file != nullptr && attachment_.has_program() && !recording.is_stopping()) {
+      while (!has_program_ended_ && !is_stopping_) std::this_thread::sleep_for(monitor_pause);
+      if (has_program_ended_) recording.add(to_stored(program_end_));
+    }
     recording.close();
     if (file != nullptr) file->close();
 
@@ -164,11 +179,15 @@ class Monitor {
     view_.detached(target, warnings);
   }
 
+  const Console& console_;
   Attachment& attachment_;
   record::RecordingPlan plan_;
   MonitorView view_;
   std::mutex mutex_;
-  std::set<int64_t> followed_;
+  std::set<std::pair<int64_t, std::string>> followed_;
+  std::map<int64_t, int> files_by_id_;
+  ProgramEnd program_end_;  // once the next is set
+  std::atomic<bool> has_program_ended_ = false;
   std::atomic<bool> has_begun_ = false;
   std::atomic<bool> is_stopping_ = false;
   std::atomic<bool> is_abandoning_ = false;
@@ -210,9 +229,10 @@ class MonitorCommand final : public Command {
     if (!save_path_.empty() && is_same_place(save_path_, session.settings().output))
       throw UsageError("--save and --output name the same file");
     std::optional<TraceFile> file;
-    if (!save_path_.empty()) file.emplace(save_path_);
+    if (!save_path_.empty()) file.emplace(save_path_, session.console());
     if (follows_all_) file.reset();  // It has shown that the folder can be written to.
     Attachment attachment(options_, session.console());
+    session.publish_output();
     say_now(session.console(), fmt::format("Waiting for GCs; {}.", attachment.how_to_stop()));
 
     std::exception_ptr failure;

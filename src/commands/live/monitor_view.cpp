@@ -20,6 +20,11 @@ Process process_of(const record::Target& target) {
   return {static_cast<ProcessId>(target.id), target.name};
 }
 
+// The processes of several containers may have one id.
+std::pair<int64_t, std::string> key_of(const record::Target& target) {
+  return {target.id, target.socket};
+}
+
 Json heap_in_gc_json(const HeapHistory& heap) {
   return {{"heap", heap.index},
           {"sizeBeforeMB", rounded(to_mb(heap.all.size_before), 2)},
@@ -37,7 +42,7 @@ MonitorView::MonitorView(Session& session)
 
 void MonitorView::attached(const record::Target& target) {
   const std::lock_guard lock(mutex_);
-  Watched& process = watched_[target.id] = {target, record::now()};
+  Watched& process = watched_[key_of(target)] = {target, record::now()};
   measure(process);
   status_.erase();
   say_now(session_.console(), fmt::format("Watching {}.", target.label()));
@@ -50,7 +55,7 @@ void MonitorView::attached(const record::Target& target) {
 
 void MonitorView::gc_finished(const record::Target& target, const TrackedGc& tracked, bool is_server_gc) {
   const std::lock_guard lock(mutex_);
-  watched_[target.id].trend.add(tracked.gc);
+  watched_[key_of(target)].trend.add(tracked.gc);
   if (!is_json_) return write_or_keep_failure([&] { print_gc_row(target, tracked, is_server_gc); });
   Json keys = gc_json(tracked.gc, process_of(target));
   keys.update(gc_detail_keys(tracked.gc));
@@ -60,8 +65,8 @@ void MonitorView::gc_finished(const record::Target& target, const TrackedGc& tra
 
 void MonitorView::detached(const record::Target& target, const std::vector<Warning>& warnings) {
   const std::lock_guard lock(mutex_);
-  const uint64_t count = watched_[target.id].trend.gc_count();
-  watched_.erase(target.id);
+  const uint64_t count = watched_[key_of(target)].trend.gc_count();
+  watched_.erase(key_of(target));
   for (const Warning& warning : warnings) print_warning(warning);
   status_.erase();
   say_now(session_.console(), fmt::format("Saw {} in {}.", counted(count, "GC"), target.label()));
@@ -182,13 +187,14 @@ std::vector<std::string> MonitorView::status_lines() const {
   constexpr std::string_view layout = "{:>7} {:<14.14} {:>9} {:>10} {:>7} {:>6}  {}";
   std::vector<std::string> lines{
       "", fmt::format(layout, "PID", "Process", "Heap MB", "Alloc MB/s", "Paused", "CPU", "Heap over time")};
-  for (const auto& [id, process] : watched_) {
+  for (const auto& [key, process] : watched_) {
     if (lines.size() == 2 + most_status_rows) {
       lines.push_back(fmt::format("and {} more", watched_.size() - most_status_rows));
       break;
     }
     const double age_ms = process.age_ms();
-    lines.push_back(fmt::format(layout, id, process.target.name, fixed(to_mb(process.trend.heap_size()), 1),
+    lines.push_back(fmt::format(layout, process.target.id, process.target.name,
+                                fixed(to_mb(process.trend.heap_size()), 1),
                                 fixed(to_mb(process.trend.allocated_per_second(age_ms)), 1),
                                 fixed(process.trend.pause_percent(age_ms), 1, "%"),
                                 fixed(process.cpu_percent, 0, "%"), sparkline(process.heap_sizes)));

@@ -59,7 +59,7 @@ class MonitorView {
   TextWriter text_;
   std::optional<Table> table_;
   StatusArea status_;
-  std::map<int64_t, Watched> watched_;
+  std::map<std::pair<int64_t, std::string>, Watched> watched_;
   std::exception_ptr failure_;
 };
 

@@ -13,7 +13,8 @@ const Columns<Target>& live_process_columns() {
   static const Columns<Target> columns{{"processId", "PID", cell::plain, &Target::id},
                                        {"name", "Name", cell::text, &Target::name},
                                        {"commandLine", "Command line", cell::name, &Target::command_line},
-                                       {"runtimeVersion", "Runtime", cell::text, &Target::runtime_version}};
+                                       {"runtimeVersion", "Runtime", cell::text, &Target::runtime_version},
+                                       {"socket", "", cell::text, &Target::socket}};
   return columns;
 }
 
@@ -53,9 +54,10 @@ class PsCommand final : public Command {
     }
     if (targets.empty()) {
       session.messages().hint(
-          record::has_private_folder() && !everywhere_
-              ? "no .NET process has this TMPDIR; --everywhere searches among the others too"
-              : "no .NET process runs as this user; root sees those of all users");
+          record::too_long_folder_text(Channel::default_folder())
+              .value_or(record::has_private_folder() && !everywhere_
+                            ? "no .NET process has this TMPDIR; --everywhere searches among the others too"
+                            : "no .NET process runs as this user; root sees those of all users"));
     }
     return Outcome::answered();
   }

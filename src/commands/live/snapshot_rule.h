@@ -1,34 +1,35 @@
-// Stops a recording when the runtime has written its heap, or has plainly not begun to.
+// Has the runtime write its heap, and can stop the recording when it has.
+//
+// A session that asks for the GC itself is not read until that GC is over, so the whole snapshot would pile
+// up in the process. So the recording only listens, and a second session asks.
 #pragma once
 
 #include <optional>
 
 #include "pvanalyze/analysis/heap/snapshot_end.h"
+#include "pvanalyze/record/eventpipe/side_session.h"
+#include "pvanalyze/record/recording.h"
 #include "pvanalyze/record/stop_rule.h"
 
 namespace pvanalyze {
 
 class SnapshotRule final : public record::StopRule {
  public:
-  explicit SnapshotRule(Milliseconds patience) : patience_(patience) {}
+  // Takes the request for the GC out of the plan.
+  SnapshotRule(const record::Target& target, record::RecordingPlan& plan, bool stops_recording);
 
-  void subscribe(Dispatcher& events, const TraceHeader& /*header*/) override {
-    end_.emplace(events, [this] { has_snapshot_ = true; });
-  }
-
-  bool should_stop(const record::RecordingProgress& progress) override {
-    constexpr uint64_t size_without_objects = 1 << 20;
-    return has_snapshot_ || (progress.elapsed > 4 * patience_ && progress.bytes < size_without_objects);
-  }
-
-  void conclude(const Remarks& remarks) override {
-    if (!has_snapshot_)
-      remarks.warn("noSnapshot", "the recording ended before the runtime had written its heap");
-  }
+  void subscribe(Dispatcher& events, const TraceHeader& header) override;
+  bool should_stop(const record::RecordingProgress& progress) override;
+  void conclude(const Remarks& remarks) override;
 
  private:
+  const record::Target& target_;
   Milliseconds patience_;
+  bool stops_recording_;
   std::optional<SnapshotEnd> end_;
+  std::optional<record::SideSession> request_;
+  std::string trouble_;
+  bool is_answered_ = false;
   bool has_snapshot_ = false;
 };
 

@@ -20,7 +20,7 @@ void StatusArea::show(const std::vector<std::string>& lines) {
 }
 
 void StatusArea::erase() {
-  if (std::exchange(is_visible_, false)) console_.err("\x1b[J");
+  if (std::exchange(is_visible_, false)) console_.err(erasing_text);
   next_drawing_ = {};
 }
 

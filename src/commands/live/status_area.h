@@ -11,6 +11,8 @@ namespace pvanalyze {
 
 class StatusArea {
  public:
+  static constexpr std::string_view erasing_text = "\x1b[J";
+
   explicit StatusArea(const Console& console) : console_(console) {}
   StatusArea(const StatusArea&) = delete;
   StatusArea& operator=(const StatusArea&) = delete;

@@ -1,6 +1,7 @@
 #include <cmath>
 
 #include "gates.h"
+#include "pvanalyze/analysis/processes/program_end.h"
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/registry.h"
@@ -16,9 +17,10 @@ Measurements measure_trace(Session& session, size_t operand, const Gates& gates,
   Dispatcher events(session.window());
   Survey survey(events, trace.header(), all_subjects());
   gates.narrow(survey);
+  const ProgramEndReader program_end(events);
   survey.finish(trace.read(events));
   if (survey.event_count() == 0) empty_traces.push_back(operand);
-  return measure(survey, gaps_of(trace.warnings(), std::nullopt), per_second);
+  return measure(survey, gaps_of(trace.warnings(), program_end.failure()), per_second);
 }
 
 std::string difference_text(const Change& change) {

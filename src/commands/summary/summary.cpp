@@ -1,3 +1,4 @@
+#include "pvanalyze/analysis/processes/program_end.h"
 #include "pvanalyze/analysis/requests/request_advice.h"
 #include "pvanalyze/analysis/requests/requests_part.h"
 #include "pvanalyze/commands/framework/next_command.h"
@@ -41,13 +42,17 @@ class SummaryCommand final : public Command {
     Survey survey(events, trace.header(), all_subjects());
     gates_.narrow(survey);
     const Diagnosis diagnosis(survey);
+    const ProgramEndReader program_end(events);
+    const FiringReader trigger(events, trace.header().clock);
     symbols_.join(session, survey.sites());
     survey.finish(trace.read(events, machine ? std::optional(machine->described()) : std::nullopt));
 
     SummaryReport report{trace, survey, machine, gates_, survey.digest()};
     report.findings = list_findings(diagnosis.findings(), trace,
                                     machine ? machine->narrowed_settings() : session.settings());
-    gates_.judge(session.messages(), {}, {read_metrics(survey), gaps_of(trace.warnings(), std::nullopt)});
+    if (trigger.firing()) report.trigger.emplace(trace, *trigger.firing(), survey.pass().duration_ms);
+    gates_.judge(session.messages(), {},
+                 {read_metrics(survey), gaps_of(trace.warnings(), program_end.failure())});
     if (survey.event_count() > 0 && !report.has_recorded_any_subject()) {
       session.messages().hint(
           "the trace has none of the runtime's events that findings rest on. To see what it has:",

@@ -100,12 +100,14 @@ ResultDocument summary_document(const SummaryReport& report) {
   result.add_table("findings", finding_columns(), report.findings);
   report.gates.add_to(result);
   result.add("runtimeKind", or_null(survey.runtime().kind));
+  result.add("trigger", report.trigger ? report.trigger->json() : Json());
   return result;
 }
 
 void print_summary(TextWriter text, const SummaryReport& report) {
   constexpr size_t longest_value = 76;
   text.heading("Summary of " + text.cut(report.trace.name(), longest_value));
+  if (report.trigger) report.trigger->print(text);
   for (const Fact& fact : identity_facts(report)) text.field(fact.label, text.cut(fact.value, longest_value));
   for (const Fact& fact : coverage_facts(report.survey)) text.field(fact.label, fact.value);
   text.blank();
@@ -124,6 +126,7 @@ void print_summary(TextWriter text, const SummaryReport& report) {
 
 void write_summary_page(Session& session, const SummaryReport& report, const Outcome& outcome) {
   HtmlPage page = begin_page(session, "Summary", outcome, report.machine.has_value());
+  if (report.trigger) report.trigger->write(page);
   page.tiles(report.digest.figures);
   std::vector<Fact> facts = identity_facts(report);
   for (const Fact& fact : coverage_facts(report.survey)) facts.push_back(fact);

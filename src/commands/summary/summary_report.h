@@ -9,6 +9,7 @@
 #include "machine_table.h"
 #include "pvanalyze/analysis/overview/subjects.h"
 #include "pvanalyze/commands/framework/session.h"
+#include "trigger_section.h"
 
 namespace pvanalyze {
 
@@ -19,6 +20,7 @@ struct SummaryReport {
   const Gates& gates;
   Digest digest;
   std::vector<ListedFinding> findings;
+  std::optional<TriggerSection> trigger;
 
   bool has_recorded_any_subject() const;
 };

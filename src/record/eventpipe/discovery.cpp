@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <future>
 #include <map>
+#include <set>
 #include <thread>
 
 #include "endpoints.h"
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/interrupts.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze::record {
@@ -23,9 +25,9 @@ bool listener_is_busy(std::error_code error) {
 std::optional<Channel> connect_patiently(const std::string& address, Milliseconds patience,
                                          std::error_code& error) {
   const Instant deadline = now() + patience;
-  for (;; std::this_thread::sleep_for(connect_retry_pause)) {
+  for (const int interrupts = Interrupts::count();; std::this_thread::sleep_for(connect_retry_pause)) {
     std::optional<Channel> channel = Channel::connect(address, error);
-    if (!listener_is_busy(error) || now() >= deadline) return channel;
+    if (!listener_is_busy(error) || now() >= deadline || Interrupts::count() > interrupts) return channel;
   }
 }
 
@@ -47,6 +49,7 @@ std::optional<FoundProcess> inquire_at(const Endpoint& endpoint, Milliseconds pa
   // Only Linux has namespaces, and there the peer is always told.
   target.is_local = peer == target.id || !system::facts_of(system::own_process_id());
   if (endpoint.is_guess && !target.is_local) return std::nullopt;
+  target.socket = endpoint.address;
   target.connect = [address = endpoint.address](Milliseconds wait) {
     return connect_or_refuse(address, wait);
   };
@@ -58,7 +61,8 @@ std::optional<FoundProcess> inquire_at(const Endpoint& endpoint, Milliseconds pa
     found.trouble = trouble.what();
   }
   target.set_names(info);
-  const std::optional<system::ProcessFacts> facts = system::facts_of(target.id);
+  const std::optional<system::ProcessFacts> facts =
+      target.is_local ? system::facts_of(target.id) : std::nullopt;
   target.is_suspended = facts && facts->variable("DOTNET_DefaultDiagnosticPortSuspend") == "1";
   return found;
 }
@@ -88,10 +92,32 @@ std::optional<std::string> why_unreachable(int64_t id, bool was_denied) {
 
 std::string missing_socket_text(int64_t id) {
   const std::optional<system::ProcessFacts> facts = system::facts_of(id);
+  const std::string folder = facts ? socket_folder_of(*facts) : Channel::default_folder();
+  if (const std::optional<std::string> cause = too_long_folder_text(folder))
+    return "it has no diagnostics socket: its " + *cause;
   return fmt::format(
       "it has no diagnostics socket in {}. Either it is no .NET process, or it could not make one there, or "
       "the socket was deleted",
-      facts ? socket_folder_of(*facts) : Channel::default_folder());
+      folder);
+}
+
+bool share_an_id(const std::vector<FoundProcess>& sorted) {
+  const auto have_one_id = [](const FoundProcess& a, const FoundProcess& b) {
+    return a.target.id == b.target.id;
+  };
+  return std::adjacent_find(sorted.begin(), sorted.end(), have_one_id) != sorted.end();
+}
+
+[[noreturn]] void refuse_several(const std::vector<FoundProcess>& found, std::string_view in_common) {
+  const bool needs_socket = share_an_id(found);
+  std::vector<std::string> lines;
+  lines.reserve(found.size());
+  for (const auto& [target, trouble] : found)
+    lines.push_back(
+        fmt::format("{}  {}", needs_socket ? target.socket : std::to_string(target.id), target.command_line));
+  throw InputError(fmt::format("{} processes {}; choose one with {}:", found.size(), in_common,
+                               needs_socket ? "--socket PATH" : "-p PID"),
+                   lines);
 }
 
 }  // namespace
@@ -105,18 +131,20 @@ std::vector<FoundProcess> find_processes(bool everywhere, Milliseconds patience)
   const std::vector<Endpoint> endpoints = find_endpoints(everywhere);
   // Thousands of stale sockets can pile up, so only so many threads run at a time.
   constexpr size_t most_at_once = 64;
-  std::map<int64_t, FoundProcess> by_id;
+  std::map<std::pair<int64_t, std::string>, FoundProcess> by_identity;
   for (size_t first = 0; first < endpoints.size(); first += most_at_once) {
     std::vector<std::future<std::optional<FoundProcess>>> answers;
     for (size_t index = first; index < std::min(first + most_at_once, endpoints.size()); ++index)
-      answers.push_back(std::async(std::launch::async, inquire, endpoints[index], patience));
-    for (auto& answer : answers) {
-      if (const std::optional<FoundProcess> found = answer.get()) by_id.emplace(found->target.id, *found);
+      answers.push_back(
+          std::async(std::launch::async | std::launch::deferred, inquire, endpoints[index], patience));
+    for (size_t index = 0; index < answers.size(); ++index) {
+      if (const std::optional<FoundProcess> found = answers[index].get())
+        by_identity.emplace(endpoints[first + index].identity(), *found);
     }
   }
   std::vector<FoundProcess> processes;
-  processes.reserve(by_id.size());
-  for (auto& entry : by_id) processes.push_back(std::move(entry.second));
+  processes.reserve(by_identity.size());
+  for (auto& entry : by_identity) processes.push_back(std::move(entry.second));
   return processes;
 }
 
@@ -125,15 +153,23 @@ Target find_by_id(int64_t id, Milliseconds patience) {
   const Instant deadline = now() + std::min(patience, Milliseconds(3000));
   for (;; std::this_thread::sleep_for(connect_retry_pause)) {
     bool was_denied = false;
+    std::vector<FoundProcess> found;
+    std::set<std::pair<int64_t, std::string>> reached;
     for (const Endpoint& endpoint : endpoints_of(id)) {
+      if (reached.contains(endpoint.identity())) continue;
       std::error_code error;
-      if (const std::optional<FoundProcess> found = inquire_at(endpoint, patience, error))
-        return answering(*found);
+      if (const std::optional<FoundProcess> one = inquire_at(endpoint, patience, error)) {
+        found.push_back(*one);
+        reached.insert(endpoint.identity());
+      }
       was_denied = was_denied || error == std::errc::permission_denied;
     }
+    if (found.size() > 1)
+      refuse_several(found, fmt::format("have the PID {}, each in its own container", id));
+    if (found.size() == 1) return answering(found.front());
     if (const std::optional<std::string> reason = why_unreachable(id, was_denied))
       refuse_process({id}, *reason);
-    if (now() >= deadline) refuse_process({id}, missing_socket_text(id));
+    if (now() >= deadline || Interrupts::count() > 0) refuse_process({id}, missing_socket_text(id));
   }
 }
 
@@ -146,16 +182,21 @@ Target find_by_name(const std::string& text, bool everywhere, Milliseconds patie
   std::erase_if(
       found, [&](const FoundProcess& one) { return has_exact ? !is_named(one) : !one.target.matches(text); });
   if (found.size() == 1) return answering(found.front());
-  if (found.empty()) {
+  if (!found.empty()) refuse_several(found, fmt::format("match '{}'", text));
+  throw InputError(
+      fmt::format("no .NET process has '{}' in its name or command line; {}", text,
+                  too_long_folder_text(Channel::default_folder()).value_or("'pvanalyze ps' lists them")));
+}
+
+Target find_by_socket(const std::string& path, Milliseconds patience) {
+  const std::optional<int64_t> id = process_in_name(file_name_of(path));
+  if (!id)
     throw InputError(
-        fmt::format("no .NET process has '{}' in its name or command line; 'pvanalyze ps' lists them", text));
-  }
-  std::vector<std::string> lines;
-  lines.reserve(found.size());
-  for (const FoundProcess& one : found)
-    lines.push_back(fmt::format("{}  {}", one.target.id, one.target.command_line));
-  throw InputError(fmt::format("{} processes match '{}'; choose one with -p PID:", found.size(), text),
-                   lines);
+        fmt::format("'{}' is not named as a runtime's socket is: dotnet-diagnostic-PID-...", path));
+  std::error_code error;
+  const std::optional<FoundProcess> found = inquire_at({*id, path}, patience, error);
+  if (!found) throw InputError(fmt::format("cannot connect to {}: {}", path, error.message()));
+  return answering(*found);
 }
 
 std::optional<std::string> diagnostics_switch(

@@ -16,15 +16,6 @@ namespace {
 constexpr std::string_view socket_prefix = "dotnet-diagnostic-";
 constexpr std::string_view usual_socket_folder = "/tmp/";
 
-std::optional<int64_t> process_in_name(std::string_view name) {
-  if (!name.starts_with(socket_prefix)) return std::nullopt;
-  int64_t id = 0;
-  const char* const end = name.data() + name.size();
-  const std::from_chars_result result = std::from_chars(name.data() + socket_prefix.size(), end, id);
-  const bool is_whole = result.ec == std::errc() && id > 0 && (result.ptr == end || *result.ptr == '-');
-  return is_whole ? std::optional(id) : std::nullopt;
-}
-
 std::vector<std::string> file_names_in(const std::string& folder) {
   std::vector<std::string> names;
   std::error_code error;
@@ -86,6 +77,26 @@ class EndpointSearch {
 };
 
 }  // namespace
+
+std::optional<int64_t> process_in_name(std::string_view name) {
+  if (!name.starts_with(socket_prefix)) return std::nullopt;
+  int64_t id = 0;
+  const char* const end = name.data() + name.size();
+  const std::from_chars_result result = std::from_chars(name.data() + socket_prefix.size(), end, id);
+  const bool is_whole = result.ec == std::errc() && id > 0 && (result.ptr == end || *result.ptr == '-');
+  return is_whole ? std::optional(id) : std::nullopt;
+}
+
+std::optional<std::string> too_long_folder_text(const std::string& folder) {
+  // The whole path has at most 107 bytes. A name that is cut short still serves, if it has the PID.
+  constexpr size_t longest_safe_folder =
+      107 - std::string_view("dotnet-diagnostic-4194304-4294967296-socket").size();
+  if (folder.size() <= longest_safe_folder) return std::nullopt;
+  return fmt::format(
+      "TMPDIR has {} characters, which leaves no room for the name of a runtime's socket; start the "
+      "process with a TMPDIR of at most {}",
+      folder.size() - 1, longest_safe_folder - 1);
+}
 
 std::string socket_folder_of(const system::ProcessFacts& facts) {
   const std::string folder = facts.variable("TMPDIR");

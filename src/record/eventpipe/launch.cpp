@@ -9,12 +9,14 @@
 
 #include "endpoints.h"
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/task.h"
 #include "pvanalyze/base/text.h"
 
 namespace pvanalyze::record {
 namespace {
 
 const std::string ports_variable = "DOTNET_DiagnosticPorts";
+const std::string test_host_variable = "VSTEST_TESTHOST_SHUTDOWN_TIMEOUT";  // in ms
 constexpr Milliseconds launch_pause{20};
 
 std::string own_variable(const std::string& name) {
@@ -63,50 +65,49 @@ Launch::Launch(const std::vector<std::string>& words, std::string name, Millisec
       passes_over_sdk_(!names_its_own_target(words)),
       earlier_ports_(own_variable(ports_variable)),
       listener_(listen_for_runtimes()) {
-  const std::string ports =
+  ProgramStart start{.words = words};
+  start.aftercare = Aftercare{[this] { serve(); }, [this] { listener_.remove_address(); }};
+  start.variables[ports_variable] =
       port_name_of(listener_.address()) + (earlier_ports_.empty() ? "" : ";") + earlier_ports_;
+  // `dotnet test` kills its test host 100 ms after the last test, in the middle of the rundown.
+  if (own_variable(test_host_variable).empty()) start.variables[test_host_variable] = "60000";
   try {
     if (const std::optional<std::string> setting = diagnostics_switch(own_variable))
       throw InputError(fmt::format("its diagnostics would be switched off by {}; unset that", *setting));
-    program_.emplace(words, ports_variable, ports,
-                     Aftercare{[this] { serve(); }, [this] { listener_.remove_address(); }});
+    program_.emplace(start);
+    is_choosing_ = true;
+    server_ = start_task([this] {
+      while (!is_closing_) serve();
+    });
   } catch (const InputError& error) {
+    if (program_) program_->kill();
     listener_.remove_address();
     throw InputError(fmt::format("cannot start '{}': {}", words.front(), error.what()));
   }
-  is_choosing_ = true;
-  server_ = std::thread([this] {
-    while (!is_closing_) serve();
-  });
 }
 
 Launch::~Launch() {
   is_closing_ = true;
-  server_.join();
+  server_.wait();
   if (!program_->has_survivors()) listener_.remove_address();
 }
 
-Target Launch::wait_for_target(const std::function<bool()>& is_cancelled) {
-  const Instant start = now();
-  Instant last_alive = start;
+Target Launch::wait_for_target(const std::function<void()>& on_waiting) {
+  Instant last_alive = now();
   std::optional<Instant> listens_since;
   for (;;) {
     {
       std::unique_lock lock(mutex_);
       if (changed_.wait_for(lock, launch_pause, [this] { return target_.has_value(); })) return *target_;
     }
-    if (is_cancelled()) throw InputError("the recording was stopped before it began");
+    on_waiting();
     refuse_ended_program(last_alive);
-    if (has_had_visitor_) continue;  // A build may take any time.
+    if (has_had_visitor_) continue;
 
     // .NET Core 3.1 never connects, but simply runs.
     if (!listens_since && !endpoints_of(program_->id()).empty()) listens_since = now();
     if (listens_since && now() - *listens_since > std::chrono::seconds(1)) {
       if (const std::optional<Target> target = attach_to_old_runtime()) return *target;
-    }
-    if (now() - start >= patience_) {
-      throw InputError(fmt::format("the program started no .NET runtime within {} s; --timeout waits longer",
-                                   std::chrono::duration<double>(patience_).count()));
     }
   }
 }
@@ -115,7 +116,7 @@ void Launch::refuse_ended_program(Instant& last_alive) {
   // A script may have ended and left the program starting in the background.
   const std::optional<ProgramEnd> end = program_->end();
   if (!end) last_alive = now();
-  if (end && (!program_->has_survivors() || now() - last_alive > std::chrono::seconds(3))) {
+  if (end && (!program_->has_survivors() || now() - last_alive > patience_)) {
     throw InputError(fmt::format("the program ended with code {} before {} started", end->code,
                                  name_.empty() ? "a .NET program" : fmt::format("one named '{}'", name_)));
   }
@@ -145,7 +146,8 @@ void Launch::serve() {
 
 void Launch::greet(Channel channel) {
   using Step = Visitor::Step;
-  const std::optional<Greeting> greeting = parse_greeting(receive(channel, Greeting::size, patience_));
+  const std::optional<Greeting> greeting =
+      parse_greeting(receive(channel, Greeting::size, Deadline(patience_)));
   if (!greeting) return;
   has_had_visitor_ = true;
   Visitor& visitor = visitors_[greeting->cookie];
@@ -193,10 +195,10 @@ bool Launch::is_wanted(const Target& candidate) const {
 
 Channel Launch::connect_to_target(Milliseconds patience) {
   std::unique_lock lock(mutex_);
-  const Instant deadline = now() + patience;
+  const Deadline deadline(patience);
   while (!changed_.wait_for(lock, launch_pause, [this] { return target_channel_.has_value(); })) {
     if (!program_->has_survivors()) throw InputError("it has ended");
-    if (now() >= deadline) refuse_silence(patience);
+    deadline.check();
   }
   Channel channel = std::move(*target_channel_);
   target_channel_.reset();

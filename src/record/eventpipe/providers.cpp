@@ -1,6 +1,7 @@
 #include "pvanalyze/record/eventpipe/providers.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -57,8 +58,23 @@ std::string with_line_breaks(std::string_view typed) {
   return text;
 }
 
+// The runtime would take "A;B" for one provider that does not exist, and record nothing.
+void refuse_semicolon_as_separator(std::string_view provider) {
+  std::string_view rest = provider;
+  const bool has_arguments = take_until(rest, ';').find('=') != std::string_view::npos;
+  while (!rest.empty()) {
+    const std::string_view part = take_until(rest, ';');
+    const size_t sign = part.find_first_of(":=");
+    if (has_arguments && (part.empty() || (sign != std::string_view::npos && part[sign] == '='))) continue;
+    throw UsageError(fmt::format("--providers joins providers with commas, and '{}' has a semicolon{}",
+                                 provider,
+                                 has_arguments ? "; a value that holds one goes in double quotes" : ""));
+  }
+}
+
 Provider parse_provider(std::string_view text) {
   const std::string_view whole = text;
+  refuse_semicolon_as_separator(whole);
   Provider provider{std::string(take_until(text, ':'))};
   if (provider.name.empty())
     throw UsageError(fmt::format("--providers lacks a provider's name in '{}'", whole));
@@ -70,6 +86,44 @@ Provider parse_provider(std::string_view text) {
   return provider;
 }
 
+std::string_view without_quotes(std::string_view value) {
+  return value.size() >= 2 && value.starts_with('"') && value.ends_with('"')
+             ? value.substr(1, value.size() - 2)
+             : value;
+}
+
+// Of two values for one key the runtime takes the later. But some values are lists, and those are joined.
+std::string joined_argument(std::string_view earlier, std::string_view later) {
+  constexpr char separator = '\n';
+  for (const std::string_view key : {"FilterAndPayloadSpecs=", "Metrics="}) {
+    if (!earlier.starts_with(key) || earlier == later) continue;
+    std::vector<std::string_view> items = split(without_quotes(earlier.substr(key.size())), separator);
+    for (const std::string_view item : split(without_quotes(later.substr(key.size())), separator)) {
+      if (std::find(items.begin(), items.end(), item) == items.end()) items.push_back(item);
+    }
+    return fmt::format("{}\"{}\"", key, fmt::join(items, "\n"));
+  }
+  return std::string(later);
+}
+
+std::string joined_arguments(std::string_view earlier, std::string_view later) {
+  std::vector<std::string> arguments;
+  while (!earlier.empty()) arguments.emplace_back(take_until(earlier, ';'));
+  while (!later.empty()) {
+    const std::string_view added = take_until(later, ';');
+    const std::string key = std::string(added.substr(0, added.find('='))) + '=';
+    const auto known = std::find_if(arguments.begin(), arguments.end(), [&key](const std::string& argument) {
+      return argument.starts_with(key);
+    });
+    if (known == arguments.end()) {
+      arguments.emplace_back(added);
+    } else {
+      *known = joined_argument(*known, added);
+    }
+  }
+  return fmt::format("{}", fmt::join(arguments, ";"));
+}
+
 }  // namespace
 
 void add_provider(std::vector<Provider>& providers, const Provider& added) {
@@ -79,9 +133,7 @@ void add_provider(std::vector<Provider>& providers, const Provider& added) {
   if (known == providers.end()) return providers.push_back(added);
   known->keywords |= added.keywords;
   known->level = std::max(known->level, added.level);
-  if (added.arguments.empty() || known->arguments.ends_with(added.arguments)) return;
-  // Of two values for one key, the runtime takes the later.
-  known->arguments += (known->arguments.empty() ? "" : ";") + added.arguments;
+  known->arguments = joined_arguments(known->arguments, added.arguments);
 }
 
 void add_providers(std::vector<Provider>& providers, std::string_view list) {

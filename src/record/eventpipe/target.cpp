@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/interrupts.h"
 #include "pvanalyze/base/process_facts.h"
 #include "pvanalyze/base/text.h"
 
@@ -33,6 +34,21 @@ std::string program_named_by(const std::vector<std::string>& words) {
 
 }  // namespace
 
+Deadline::Deadline(Milliseconds patience) : patience_(patience), earlier_interrupts_(Interrupts::count()) {}
+
+Milliseconds Deadline::step() const {
+  return std::min(std::chrono::ceil<Milliseconds>(start_ + patience_ - now()), Milliseconds(20));
+}
+
+void Deadline::check() const {
+  // A signal may be delivered twice, and its echo must not spoil the request to stop.
+  constexpr Milliseconds time_for_usual_answer{300};
+  const auto waited = now() - start_;
+  if (Interrupts::count() > earlier_interrupts_ && waited >= time_for_usual_answer)
+    throw InputError("the wait for its answer was interrupted");
+  if (waited >= patience_) refuse_silence(patience_);
+}
+
 std::string Target::label() const {
   return name.empty() ? fmt::format("process {}", id) : fmt::format("{} (PID {})", name, id);
 }
@@ -51,25 +67,24 @@ bool Target::matches(std::string_view text) const {
   return contains_ignoring_case(name, text) || contains_ignoring_case(command_line, text);
 }
 
-std::vector<uint8_t> receive(const Channel& channel, size_t count, Milliseconds patience) {
-  const Instant deadline = now() + patience;
+std::vector<uint8_t> receive(const Channel& channel, size_t count, const Deadline& deadline) {
   std::vector<uint8_t> bytes(count);
   for (std::span<uint8_t> rest = bytes; !rest.empty();) {
-    const std::optional<size_t> arrived =
-        channel.read(rest, std::chrono::ceil<Milliseconds>(deadline - now()));
+    const std::optional<size_t> arrived = channel.read(rest, deadline.step());
     if (!arrived) refuse_closed();
-    if (arrived == 0U && now() >= deadline) refuse_silence(patience);
     rest = rest.subspan(*arrived);
+    if (!rest.empty()) deadline.check();
   }
   return bytes;
 }
 
 Reply ask(const Channel& channel, const ByteWriter& request, Milliseconds patience) {
+  const Deadline deadline(patience);
   if (!channel.write(request.bytes(), patience)) refuse_closed();
   const std::optional<ReplyHeader> header =
-      parse_reply_header(receive(channel, message_header_size, patience));
+      parse_reply_header(receive(channel, message_header_size, deadline));
   if (!header) refuse_garbage();
-  return {header->is_success, receive(channel, header->payload_size, patience)};
+  return {header->is_success, receive(channel, header->payload_size, deadline)};
 }
 
 RuntimeInfo ask_for_info(const Channel& channel, Milliseconds patience) {
@@ -81,7 +96,15 @@ RuntimeInfo ask_for_info(const Channel& channel, Milliseconds patience) {
 }
 
 void resume(Target& target, Milliseconds patience) {
-  if (target.is_suspended) ask(target.connect(patience), resume_request(), patience);
+  if (target.is_suspended) {
+    ask(target.connect(patience), resume_request(), patience);
+  } else if (!target.socket.empty()) {
+    try {
+      target.connect(patience).write(resume_request().bytes(), patience);  // The answer tells nothing.
+    } catch (const InputError&) {
+      return;  // It has ended, and what it had sent can still be read.
+    }
+  }
   target.is_suspended = false;
 }
 

@@ -19,6 +19,9 @@ using libraries::CounterKind;
 
 std::string_view name_of(CounterKind kind);
 
+// The runtime declares two of its instruments as counters, though they are levels.
+bool is_level_in_disguise(std::string_view name);
+
 // One interval, at its end.
 struct CounterPoint {
   double time_ms = 0;

@@ -60,6 +60,11 @@ class Session {
   // Sends the result to a file, or with "-" to standard output. `--output` has already been applied.
   void send_to(const std::string& path);
 
+  // For a result that comes over a long time: its file appears now, and stays if the command fails.
+  void publish_output() {
+    if (file_) file_->publish();
+  }
+
   Output& out() { return out_; }
   TextWriter text();
   JsonWriter json();

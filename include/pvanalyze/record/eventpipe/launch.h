@@ -6,11 +6,11 @@
 
 #include <atomic>
 #include <condition_variable>
+#include <future>
 #include <map>
 #include <mutex>
 #include <optional>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "pvanalyze/base/child_process.h"
@@ -27,8 +27,12 @@ class Launch {
   Launch& operator=(const Launch&) = delete;
   ~Launch();
 
-  // It is suspended, and can be used only while this object lives. Throws InputError, also if `is_cancelled`.
-  Target wait_for_target(const std::function<bool()>& is_cancelled);
+  // Waits as long as the program lives, and calls `on_waiting` now and then, which may throw to end that. The
+  // target is suspended, and can be used only while this object lives. Throws InputError.
+  Target wait_for_target(const std::function<void()>& on_waiting);
+
+  // Whether any runtime has started, if only one of the SDK.
+  bool has_had_visitor() const { return has_had_visitor_; }
 
   ChildProcess& program() { return *program_; }
 
@@ -65,7 +69,7 @@ class Launch {
   std::optional<Channel> target_channel_;
   std::atomic<bool> has_had_visitor_ = false;
   std::atomic<bool> is_closing_ = false;
-  std::thread server_;
+  std::future<void> server_;
 };
 
 }  // namespace pvanalyze::record

@@ -19,13 +19,31 @@ inline Instant now() {
   return std::chrono::steady_clock::now();
 }
 
+// Bounds one wait for a runtime, however slowly its bytes come.
+class Deadline {
+ public:
+  explicit Deadline(Milliseconds patience);
+
+  // How long to wait before the next `check`.
+  Milliseconds step() const;
+
+  // Throws once the time is up, or the user has interrupted this wait.
+  void check() const;
+
+ private:
+  Instant start_ = now();
+  Milliseconds patience_;
+  int earlier_interrupts_;
+};
+
 struct Target {
   int64_t id = 0;
   std::string name;  // its entry assembly, or else its executable
   std::string command_line;
   std::optional<std::string> runtime_version;
   bool is_local = false;      // the system knows it by this id, which is not so from a neighbouring container
-  bool is_suspended = false;  // its runtime waits to be resumed
+  bool is_suspended = false;  // its runtime is known to wait to be resumed
+  std::string socket;         // empty if its runtime connects to us
   std::function<Channel(Milliseconds patience)> connect;
 
   // "Shop (PID 1234)"
@@ -43,12 +61,13 @@ struct Reply {
   std::vector<uint8_t> payload;
 };
 
-std::vector<uint8_t> receive(const Channel& channel, size_t count, Milliseconds patience);
+std::vector<uint8_t> receive(const Channel& channel, size_t count, const Deadline& deadline);
 Reply ask(const Channel& channel, const ByteWriter& request, Milliseconds patience);
 
 // Empty for a runtime before .NET 6.
 RuntimeInfo ask_for_info(const Channel& channel, Milliseconds patience);
 
+// From a neighbouring container nothing shows whether a runtime waits for this, and it harms none that runs.
 void resume(Target& target, Milliseconds patience);
 
 [[noreturn]] void refuse_silence(Milliseconds patience);

@@ -13,6 +13,15 @@ TEST_CASE("providers are read as dotnet-trace reads them, and merged", "[live]")
                                                    {"C", all, 4, "Specs=\"x/y:-z,w\nv\";k=1"}});
 }
 
+TEST_CASE("lists among the arguments are joined, and other values replaced", "[record]") {
+  std::vector<record::Provider> providers;
+  record::add_providers(providers,
+                        R"(D:::FilterAndPayloadSpecs="a:-x;y\nb";k=1,M:::Metrics="*,R";Interval=1)");
+  record::add_providers(providers, R"(D:::k=2;FilterAndPayloadSpecs="b\nc",M:::Metrics=Mine)");
+  CHECK(providers.at(0).arguments == "FilterAndPayloadSpecs=\"a:-x;y\nb\nc\";k=2");
+  CHECK(providers.at(1).arguments == "Metrics=\"*,R\nMine\";Interval=1");
+}
+
 TEST_CASE("a request to start a session has the layout of CollectTracing2", "[live]") {
   using namespace std::string_view_literals;
   CHECK(as_chars(record::start_request({{{"P", 1, 4, ""}}, 4096, true}).bytes()) ==

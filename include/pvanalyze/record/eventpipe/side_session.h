@@ -1,0 +1,49 @@
+// A short session beside a recording's own, which is stopped as soon as it has begun. It is started for what
+// that brings about: a list of the loaded code, or a GC that writes the heap. Its user calls `advance`
+// between its other work, and no call waits for long.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "pvanalyze/record/eventpipe/target.h"
+
+namespace pvanalyze::record {
+
+// Of the runtime's provider: turning it on causes a blocking gen2 GC.
+inline constexpr uint64_t force_gc_keyword = 0x800000;
+
+class SideSession {
+ public:
+  // Its trace holds only the rundown that the recording would end with.
+  static SessionRequest for_rundown(SessionRequest recording);
+
+  // Every session that has the heap's events turned on gets a snapshot.
+  static SessionRequest for_heap_snapshot();
+
+  // Throws InputError with the reason alone, as `advance` does.
+  SideSession(const Target& target, const SessionRequest& request, Milliseconds patience);
+  SideSession(const SideSession&) = delete;
+  SideSession& operator=(const SideSession&) = delete;
+  ~SideSession();
+
+  // False once the session is over.
+  bool advance();
+
+  // What has arrived of its trace.
+  std::string take_trace() { return std::exchange(trace_, {}); }
+
+ private:
+  void stop_if_begun();
+
+  const Target& target_;
+  Milliseconds patience_;
+  Instant deadline_;
+  Channel stream_;
+  std::optional<Channel> stop_channel_;
+  std::string reply_;
+  std::string trace_;
+};
+
+}  // namespace pvanalyze::record
