@@ -4,7 +4,7 @@
 
 #include <cxxabi.h>
 #include <dwarf.h>
-#include <elfutils/libdwelf.h>
+#include <elfutils/libdw.h>
 #include <gelf.h>
 
 #include <algorithm>
@@ -110,10 +110,19 @@ class ElfutilsFile final : public ElfFile {
     return header != nullptr && header->e_machine == EM_X86_64 && header->e_ident[EI_DATA] == ELFDATA2LSB;
   }
 
+  // The library's own call for this would link in two more libraries, for compressed files.
   std::string build_id() const override {
-    const void* id = nullptr;
-    const ssize_t size = dwelf_elf_gnu_build_id(elf_.get(), &id);
-    return size > 0 ? hex_of({static_cast<const uint8_t*>(id), static_cast<size_t>(size)}) : "";
+    for (const auto& [header, notes] : sections_of({SHT_NOTE})) {
+      GElf_Nhdr note{};
+      size_t name_at = 0;
+      size_t id_at = 0;
+      for (size_t at = 0; (at = gelf_getnote(notes, at, &note, &name_at, &id_at)) != 0;) {
+        const Bytes bytes(static_cast<const uint8_t*>(notes->d_buf), notes->d_size);
+        if (note.n_type == NT_GNU_BUILD_ID && as_chars(bytes.subspan(name_at)).starts_with(ELF_NOTE_GNU))
+          return hex_of(bytes.subspan(id_at, note.n_descsz));
+      }
+    }
+    return "";
   }
 
   std::optional<uint64_t> address_of(uint64_t file_offset) const override {
@@ -161,14 +170,21 @@ class ElfutilsFile final : public ElfFile {
     std::string_view name;  // A zero follows it.
   };
 
+  std::vector<std::pair<GElf_Shdr, Elf_Data*>> sections_of(std::initializer_list<uint32_t> types) const {
+    std::vector<std::pair<GElf_Shdr, Elf_Data*>> found;
+    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) {
+      GElf_Shdr header{};
+      if (gelf_getshdr(section, &header) != nullptr &&
+          std::find(types.begin(), types.end(), header.sh_type) != types.end())
+        found.emplace_back(header, elf_getdata(section, nullptr));
+    }
+    return found;
+  }
+
   // Of several names for one function, the shortest comes last, and is found.
   std::vector<Symbol> read_symbols() const {
     std::vector<Symbol> symbols;
-    for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;) {
-      GElf_Shdr header{};
-      if (gelf_getshdr(section, &header) == nullptr) continue;
-      if (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM) continue;
-      Elf_Data* const table = elf_getdata(section, nullptr);
+    for (const auto& [header, table] : sections_of({SHT_SYMTAB, SHT_DYNSYM})) {
       GElf_Sym symbol{};
       for (int index = 0; gelf_getsym(table, index, &symbol) != nullptr; ++index) {
         if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || symbol.st_size == 0 || symbol.st_shndx == SHN_UNDEF)
