@@ -180,6 +180,8 @@ def main() -> None:
             checks.launch()
             checks.monitor(server_gc="0")
             checks.monitor(server_gc="1")
+            subprocess.run([HERE / "readings.py", "--pvanalyze", options.pvanalyze, "--target", target],
+                           check=True)
             if version == "10":
                 checks.dotnet_run(work / version)
             if has_namespaces:

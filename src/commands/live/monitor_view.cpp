@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "attachment.h"
-#include "pvanalyze/base/process_facts.h"
+#include "pvanalyze/base/process_usage.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/gcstats/details.h"
 #include "pvanalyze/report/rows.h"
@@ -110,8 +110,8 @@ std::exception_ptr MonitorView::failure() {
 
 void MonitorView::measure(Watched& process) {
   const record::Instant now = record::now();
-  const std::optional<uint64_t> cpu_ns =
-      process.target.is_local ? system::process_cpu_ns(process.target.id) : std::nullopt;
+  const auto usage = process.target.is_local ? system::usage_of(process.target.id) : std::nullopt;
+  const std::optional<uint64_t> cpu_ns = usage ? std::optional(usage->cpu_ns) : std::nullopt;
   process.cpu_percent.reset();
   if (cpu_ns && process.cpu_ns && *cpu_ns >= *process.cpu_ns) {
     process.cpu_percent =

@@ -6,6 +6,7 @@
 
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
+#include "pvanalyze/record/probes/waiting_probe.h"
 #include "pvanalyze/record/runtime_recorder.h"
 #include "pvanalyze/record/sampler/kernel_sampler.h"
 #include "pvanalyze/schema/collector/sampler_events.h"
@@ -65,7 +66,13 @@ std::optional<SamplerRefusal> open_kernel_sampler(ProbeSetup& setup) {
   }
   std::erase_if(setup.session.providers, is_runtime_sampler);
   add_providers(setup.session.providers, providers_for_names);
+  Unwinder& unwinder = sampler->unwinder();
   setup.probes.push_back(std::move(sampler));
+  open_waiting_probe(setup, [&unwinder](uint64_t instruction_pointer, uint64_t stack_pointer, Bytes stack) {
+    ThreadState state{.ip = instruction_pointer, .stack = stack};
+    state.registers[sp_register] = stack_pointer;
+    return unwinder.unwind(state).addresses;
+  });
   return std::nullopt;
 }
 
