@@ -6,6 +6,7 @@
 #include "help.h"
 #include "kept_files.h"
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/record/eventpipe/launch.h"
 #include "pvanalyze/sources/open.h"
 
 namespace pvanalyze::cli {
@@ -46,6 +47,7 @@ Messages failure(std::string_view message) {
 }  // namespace
 
 ExitCode run(const std::vector<std::string>& arguments) {
+  if (record::resume_runtimes_if_asked(arguments)) return answered;
   return run(arguments, Console::standard(), open_path);
 }
 

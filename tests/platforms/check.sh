@@ -117,7 +117,8 @@ check_windows() {
   x86_64-w64-mingw32-g++-posix -std=c++20 -static -DFMT_HEADER_ONLY -Iinclude -Itests \
     -isystem "$work/libraries-for-cross/include" -isystem "$work/libraries-for-cross/fmtlib/include" \
     -o "$work/stand_in.exe" "$work/stand_in.cpp" build-windows/{src/,,_deps/pcre2-build/}*.a
-  tests/platforms/live_windows.sh build-windows/pvanalyze.exe "$work/stand_in.exe" "$native"
+  x86_64-w64-mingw32-g++-posix -std=c++20 -static -o "$work/wpr.exe" tests/tools/wpr_stand_in.cpp
+  tests/platforms/live_windows.sh build-windows/pvanalyze.exe "$work/stand_in.exe" "$native" "$work/wpr.exe"
   (cd build-windows && cpack && unzip -l ./*.zip | grep 'bin/pvanalyze.exe')
   wineserver --kill # Only that of this prefix.
 }

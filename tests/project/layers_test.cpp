@@ -21,7 +21,7 @@ const std::map<std::string, std::string> may_include{
     {"report", "base trace schema symbols profile analysis"},
     {"export", "base profile report"},
     {"commands", "base trace schema symbols record profile analysis report export"},
-    {"cli", "base sources analysis report commands"}};
+    {"cli", "base sources record analysis report commands"}};
 
 // Calls `visit(module, file, header)` for each include, the last with its quotes or brackets.
 template <class Visitor>

@@ -17,12 +17,17 @@ struct ProgramEnd {
 };
 
 // Work that the program and its descendants depend on. If this process ends before them, however it does, a
-// forked copy of it calls `serve` again and again until they have ended too, and then `finish`. Windows has
-// no such copy.
+// forked copy of it calls `serve` again and again until they have ended too, and then `finish`. Windows
+// cannot fork. There a new copy is started, with `arguments` and this process's id, and calls
+// `do_aftercare_for`.
 struct Aftercare {
   std::function<void()> serve;
   std::function<void()> finish;
+  std::vector<std::string> arguments;
 };
+
+// Returns at once on other systems.
+void do_aftercare_for(int64_t parent, const std::function<void()>& serve);
 
 struct ProgramStart {
   // Where its standard output and error go.

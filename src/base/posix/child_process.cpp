@@ -106,6 +106,8 @@ int spawn_in_own_session(pid_t& id, const ProgramStart& start) {
 
 }  // namespace
 
+void do_aftercare_for(int64_t /*parent*/, const std::function<void()>& /*serve*/) {}
+
 ChildProcess::ChildProcess(const ProgramStart& start) {
   const LifePipe ours = make_life_pipe();
   const LifePipe theirs = make_life_pipe();

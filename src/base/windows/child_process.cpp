@@ -51,11 +51,52 @@ OwnedHandle inheritable_file(const std::string& path) {
   return OwnedHandle(file);
 }
 
+std::wstring command_line_of(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + quoted_for_windows(word);
+  return to_wide(line);
+}
+
+std::wstring job_name_for(int64_t parent) {
+  return L"pvanalyze-program-" + std::to_wstring(parent);
+}
+
+bool has_processes(HANDLE job) {
+  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION counts{};
+  QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &counts, sizeof counts, nullptr);
+  return counts.ActiveProcesses > 0;
+}
+
+// It inherits nothing, so whoever reads our output does not have to wait for it.
+void start_aftercare(HANDLE job, std::vector<std::string> words) {
+  std::wstring own_path(32'767, L'\0');
+  own_path.resize(GetModuleFileNameW(nullptr, own_path.data(), static_cast<DWORD>(own_path.size())));
+  words.insert(words.begin(), from_wide(own_path));
+  words.push_back(std::to_string(GetCurrentProcessId()));
+  STARTUPINFOW startup{};
+  startup.cb = sizeof startup;
+  PROCESS_INFORMATION started{};
+  if (!CreateProcessW(own_path.c_str(), command_line_of(words).data(), nullptr, nullptr, FALSE,
+                      DETACHED_PROCESS, nullptr, nullptr, &startup, &started)) {
+    return;
+  }
+  // A job keeps its name only while someone has a handle of it.
+  HANDLE lent = nullptr;
+  DuplicateHandle(GetCurrentProcess(), job, started.hProcess, &lent, 0, FALSE, DUPLICATE_SAME_ACCESS);
+  CloseHandle(started.hThread);
+  CloseHandle(started.hProcess);
+}
+
 }  // namespace
 
+void do_aftercare_for(int64_t parent, const std::function<void()>& serve) {
+  const OwnedHandle job(OpenJobObjectW(JOB_OBJECT_QUERY, FALSE, job_name_for(parent).c_str()));
+  if (const OwnedHandle process{OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(parent))})
+    WaitForSingleObject(process.get(), INFINITE);
+  while (job && has_processes(job.get())) serve();
+}
+
 ChildProcess::ChildProcess(const ProgramStart& start) {
-  std::string line;
-  for (const std::string& word : start.words) line += (line.empty() ? "" : " ") + quoted_for_windows(word);
   const LentVariables variables(start.variables);
   const OwnedHandle file =
       start.streams == ProgramStart::Streams::file ? inheritable_file(start.output_path) : nullptr;
@@ -69,14 +110,15 @@ ChildProcess::ChildProcess(const ProgramStart& start) {
   // With a hidden console of its own, a program that has no use for ours outlives its closing.
   const DWORD flags = CREATE_NEW_PROCESS_GROUP | CREATE_SUSPENDED | (file ? CREATE_NO_WINDOW : 0);
   PROCESS_INFORMATION started{};
-  if (!CreateProcessW(nullptr, to_wide(line).data(), nullptr, nullptr, TRUE, flags, nullptr, nullptr,
-                      &startup, &started)) {
+  if (!CreateProcessW(nullptr, command_line_of(start.words).data(), nullptr, nullptr, TRUE, flags, nullptr,
+                      nullptr, &startup, &started)) {
     throw InputError(last_error());
   }
   id_ = started.dwProcessId;
   process_ = started.hProcess;
-  job_ = CreateJobObjectW(nullptr, nullptr);
+  job_ = CreateJobObjectW(nullptr, start.aftercare ? job_name_for(GetCurrentProcessId()).c_str() : nullptr);
   AssignProcessToJobObject(job_, process_);
+  if (start.aftercare) start_aftercare(job_, start.aftercare->arguments);
   ResumeThread(started.hThread);
   CloseHandle(started.hThread);
 }
@@ -94,9 +136,7 @@ std::optional<ProgramEnd> ChildProcess::end() {
 }
 
 bool ChildProcess::has_survivors() {
-  JOBOBJECT_BASIC_ACCOUNTING_INFORMATION job{};
-  QueryInformationJobObject(job_, JobObjectBasicAccountingInformation, &job, sizeof job, nullptr);
-  return !end() || job.ActiveProcesses > 0;
+  return !end() || has_processes(job_);
 }
 
 void ChildProcess::signal(int /*signal_number*/) const {

@@ -97,7 +97,9 @@ void Attachment::start_any_program() {
 }
 
 void Attachment::launch() {
-  program_ = &launch_.emplace(options_.program, options_.name, options_.patience).program();
+  program_ =
+      &launch_.emplace(ProgramStart{options_.program, options_.variables}, options_.name, options_.patience)
+           .program();
   const record::Instant start = record::now();
   bool has_explained = false;
   const auto on_waiting = [&] {

@@ -48,6 +48,7 @@ class CollectCommand final : public Command {
   void check() const override { options_.check(); }
 
   Outcome run(Session& session) override {
+    options_.live.variables = options_.program_variables();
     if (options_.is_etw) return {.exit_code = collect_machine(options_, session)};
     if (options_.keeps_latest()) return {.exit_code = collect_latest(options_, session)};
     return {.exit_code = collect_whole(options_, session)};

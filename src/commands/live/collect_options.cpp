@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "pvanalyze/analysis/overview/profiles.h"
 #include "pvanalyze/base/errors.h"
@@ -150,6 +151,17 @@ record::RingLimits CollectOptions::ring_limits() const {
   for (const system::MemoryRoom& room : system::memory_rooms_of(system::own_process_id()))
     bytes = std::min(bytes, room.free_bytes / 4);
   return {keep_time, keep_bytes.value_or(std::max(bytes, static_cast<uint64_t>(smallest_ring_bytes)))};
+}
+
+// The kernel's sampler can name inlined methods if the runtime keeps a record of them from its start.
+std::map<std::string, std::string> CollectOptions::program_variables() const {
+  constexpr const char* name = "DOTNET_RichDebugInfo";
+  const bool is_linux = system::facts_of(system::own_process_id()).has_value();
+  const bool has_samples =
+      names_provider(plan().session.providers, clr::name_of(clr::Provider::sample_profiler));
+  if (!is_linux || !has_samples || sampler == record::SamplerChoice::runtime || std::getenv(name) != nullptr)
+    return {};
+  return {{name, "1"}};
 }
 
 record::RecordingPlan CollectOptions::plan() const {

@@ -34,6 +34,9 @@ class CollectOptions {
   Milliseconds time_after_trigger() const;
   record::RingLimits ring_limits() const;
 
+  // What a program that is started should find in its environment.
+  std::map<std::string, std::string> program_variables() const;
+
   // With the providers that the conditions need; the second has no others.
   record::RecordingPlan plan() const;
   record::RecordingPlan plan_for_conditions() const;

@@ -1,6 +1,7 @@
 // The options that `collect` and `monitor` share: which process, for how long, and which events.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,6 +18,7 @@ struct LiveOptions {
   std::string socket;
   bool everywhere = false;
   std::vector<std::string> program;
+  std::map<std::string, std::string> variables;  // for the program
   std::optional<Milliseconds> duration;
   Milliseconds delay{0};
   Milliseconds patience = record::RecordingPlan().patience;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <random>
+#include <thread>
 
 #include "endpoints.h"
 #include "pvanalyze/base/errors.h"
@@ -17,6 +18,7 @@ namespace {
 
 const std::string ports_variable = "DOTNET_DiagnosticPorts";
 const std::string test_host_variable = "VSTEST_TESTHOST_SHUTDOWN_TIMEOUT";  // in ms
+const std::string aftercare_argument = "--resume-runtimes";
 constexpr Milliseconds launch_pause{20};
 
 std::string own_variable(const std::string& name) {
@@ -59,14 +61,39 @@ std::string port_name_of(const std::string& address) {
 
 }  // namespace
 
-Launch::Launch(const std::vector<std::string>& words, std::string name, Milliseconds patience)
+bool resume_runtimes_if_asked(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 3 || arguments[0] != aftercare_argument) return false;
+  constexpr Milliseconds patience{15'000};
+  std::optional<Listener> listener;
+  std::map<std::string, std::optional<Channel>> resumed;  // by cookie, with the connection that it then makes
+  do_aftercare_for(std::strtoll(arguments[2].c_str(), nullptr, 10), [&] {
+    try {
+      if (!listener) listener.emplace(arguments[1]);
+      std::optional<Channel> channel = listener->accept(5 * launch_pause);
+      if (!channel) return;
+      const std::string cookie =
+          parse_greeting(receive(*channel, Greeting::size, Deadline(patience))).value_or(Greeting()).cookie;
+      if (resumed.contains(cookie)) {
+        resumed[cookie].emplace(std::move(*channel));
+      } else if (ask(*channel, resume_request(), patience).is_success) {
+        resumed.try_emplace(cookie);
+      }
+    } catch (const std::runtime_error&) {
+      std::this_thread::sleep_for(5 *
+                                  launch_pause);  // The address is not free yet, or the runtime has ended.
+    }
+  });
+  return true;
+}
+
+Launch::Launch(ProgramStart start, std::string name, Milliseconds patience)
     : name_(std::move(name)),
       patience_(patience),
-      passes_over_sdk_(!names_its_own_target(words)),
+      passes_over_sdk_(!names_its_own_target(start.words)),
       earlier_ports_(own_variable(ports_variable)),
       listener_(listen_for_runtimes()) {
-  ProgramStart start{.words = words};
-  start.aftercare = Aftercare{[this] { serve(); }, [this] { listener_.remove_address(); }};
+  start.aftercare = Aftercare{
+      [this] { serve(); }, [this] { listener_.remove_address(); }, {aftercare_argument, listener_.address()}};
   start.variables[ports_variable] =
       port_name_of(listener_.address()) + (earlier_ports_.empty() ? "" : ";") + earlier_ports_;
   // `dotnet test` kills its test host 100 ms after the last test, in the middle of the rundown.
@@ -82,7 +109,7 @@ Launch::Launch(const std::vector<std::string>& words, std::string name, Millisec
   } catch (const InputError& error) {
     if (program_) program_->kill();
     listener_.remove_address();
-    throw InputError(fmt::format("cannot start '{}': {}", words.front(), error.what()));
+    throw InputError(fmt::format("cannot start '{}': {}", start.words.front(), error.what()));
   }
 }
 

@@ -18,11 +18,15 @@
 
 namespace pvanalyze::record {
 
+// On Windows this program is also started to resume the runtimes that outlive a Launch. Returns whether the
+// arguments ask for that, once it is done.
+bool resume_runtimes_if_asked(const std::vector<std::string>& arguments);
+
 class Launch {
  public:
   // The target is the first runtime that has `name` in its name or command line. Without a name it is the
   // first that is no tool of the SDK on the way to a program, as under `dotnet run`. Throws InputError.
-  Launch(const std::vector<std::string>& words, std::string name, Milliseconds patience);
+  Launch(ProgramStart start, std::string name, Milliseconds patience);
   Launch(const Launch&) = delete;
   Launch& operator=(const Launch&) = delete;
   ~Launch();
