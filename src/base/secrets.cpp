@@ -39,6 +39,10 @@ bool is_among(std::string_view word, Words words) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
+bool ends_in(std::string_view name, Words ends) {
+  return std::any_of(ends.begin(), ends.end(), [name](std::string_view end) { return name.ends_with(end); });
+}
+
 template <class Test>
 std::string_view start_while(std::string_view text, Test test) {
   return {text.begin(), std::find_if_not(text.begin(), text.end(), test)};
@@ -88,13 +92,10 @@ bool is_marked_token(std::string_view word) {
 bool names_a_secret(std::string_view name) {
   std::string letters = fold_case(name);
   std::erase_if(letters, [](char c) { return !is_lower(c); });
-  const auto ends_in = [&letters](Words ends) {
-    return std::any_of(ends.begin(), ends.end(),
-                       [&](std::string_view end) { return letters.ends_with(end); });
-  };
-  if (ends_in({"publickeytoken", "publickey", "routingkey", "partitionkey", "cachekey"})) return false;
-  if (ends_in({"password", "passwd", "pwd", "passphrase", "secret", "token", "apikey", "accesskey",
-               "signature", "credential", "credentials", "authorization", "cookie"}))
+  if (ends_in(letters, {"publickeytoken", "publickey", "routingkey", "partitionkey", "cachekey"}))
+    return false;
+  if (ends_in(letters, {"password", "passwd", "pwd", "passphrase", "secret", "token", "apikey", "accesskey",
+                        "signature", "credential", "credentials", "authorization", "cookie"}))
     return true;
 
   // These are too short to count at the end of a longer word, as in "bypass".
@@ -191,6 +192,7 @@ class Masker {
     rest_.remove_prefix(name.size());
 
     if (take("://")) return read_url();
+    if (take_up_to_url_path(name, before)) return read_path();
     if (rest_.starts_with(' ') && read_after_keyword(name)) return;
     if (rest_.empty() || !is_among(rest_.front(), "=: \\\"'")) return;
     if (rest_.starts_with('=') && !before.empty() && is_among(before.back(), "?&"))
@@ -198,6 +200,16 @@ class Masker {
     const std::string_view after_name = rest_;
     if (take_separator(name, before) && names_a_secret(name)) return read_value(before);
     rest_ = after_name;
+  }
+
+  // Without a scheme, a URL's path is known by a host, a port or a tag before it.
+  bool take_up_to_url_path(std::string_view name, std::string_view before) {
+    if (rest_.starts_with('/')) {
+      const bool is_port = before.ends_with(':') && std::all_of(name.begin(), name.end(), is_digit);
+      return is_port || (!before.ends_with('/') && ends_in(name, {".com", ".net", ".org", ".io"}));
+    }
+    return rest_.starts_with("=/") && !is_in_option_ &&
+           ends_in(name, {"path", "route", "endpoint", "target", "url", "uri"}) && take("=");
   }
 
   bool read_after_keyword(std::string_view word) {

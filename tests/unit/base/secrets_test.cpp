@@ -27,7 +27,9 @@ TEST_CASE("a secret is masked, and the text around it stays", "[secrets]") {
       "Authorization: Bearer «mF_9.B5f-4.1JqM»", "Authorization=Basic «dXNlcjpwYXNz»",
       "bad: «eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln» is too old",
       R"({"user":"a","password":"«a\"b»","n":1})", "wrong password: «hunter2»",
-      "X-Api-Key: «9f86d081884c7d659a2f»", "tenant=north,api_token=«abc»,zone=1");
+      "X-Api-Key: «9f86d081884c7d659a2f»", "tenant=north,api_token=«abc»,zone=1",
+      "url.path=/reset/«9f86d081884c7d659a2f»,zone=1", "localhost:5000/r/«9f86d081884c7d659a2f» failed",
+      "hooks.example.com/«9f86d081884c7d659a2f»");
   std::string text = marked;
   std::string expected = marked;
   for (size_t at = 0; (at = expected.find("«")) != std::string::npos;) {
