@@ -14,8 +14,8 @@ if [ "${1:-}" = test ]; then
 fi
 
 libraries="libcli11-dev libfmt-dev nlohmann-json3-dev robin-map-dev zlib1g-dev libminizip-dev libpugixml-dev"
-libraries="$libraries libpcre2-dev libicu-dev libdw-dev"
-formulae="cmake ninja cli11 fmt nlohmann-json robin-map minizip pugixml pcre2 icu4c"
+libraries="$libraries libpcre2-dev libicu-dev libdw-dev libdtl-dev libtomcrypt-dev libzydis-dev"
+formulae="cmake ninja cli11 fmt nlohmann-json robin-map minizip pugixml pcre2 icu4c libtomcrypt zydis"
 if [ "$tests" = ON ]; then
   libraries="$libraries catch2 jq locales"
   formulae="$formulae catch2 jq"

@@ -2,6 +2,7 @@
 add_library(pvanalyze_readers STATIC)
 pvanalyze_add_folders(pvanalyze_readers base trace sources schema symbols)
 pvanalyze_add_folders(pvanalyze_readers record)
+pvanalyze_add_folders(pvanalyze_readers listings)
 # A unit of its own: the compiler limits how much a unit grows by inlining, and these loops need their share.
 pvanalyze_add_folders(pvanalyze_readers sources/etl)
 if(WIN32)
@@ -9,12 +10,13 @@ if(WIN32)
 else()
   pvanalyze_add_folders(pvanalyze_readers base/posix)
 endif()
-pvanalyze_embed(pvanalyze_readers schema/*.txt)
+pvanalyze_embed(pvanalyze_readers schema/*.txt listings/*.il)
 target_include_directories(pvanalyze_readers PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(
   pvanalyze_readers
   PUBLIC fmt::fmt-header-only nlohmann_json::nlohmann_json tsl::robin_map Threads::Threads
-  PRIVATE pvanalyze_elf pvanalyze_unicode pvanalyze_zip pvanalyze_xml pvanalyze_regex)
+  PRIVATE pvanalyze_elf pvanalyze_unicode pvanalyze_zip pvanalyze_xml pvanalyze_regex
+          pvanalyze_diff pvanalyze_digest pvanalyze_x64)
 if(PVANALYZE_SANITIZE_READERS)
   pvanalyze_sanitize_library(pvanalyze_readers)
 endif()

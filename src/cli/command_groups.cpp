@@ -11,6 +11,7 @@ std::vector<CommandGroup> command_groups() {
       {"What is running, and how do I record it?", {"ps", "collect", "monitor"}},
       {"Where do I start?", {"summary", "info"}},
       {"Where does the CPU time go?", {"cpustacks", "calltree", "jitstats"}},
+      {"What did the compiler and the JIT make of a method?", {"il", "asm"}},
       {"Where does the memory go?", {"gcstats", "alloc", "heap", "datas"}},
       {"What is slow, waiting or failing?", {"requests", "threadpool", "contention", "io", "exceptions"}},
       {"What happened when?", {"timeline", "snapshot", "counters", "events"}},

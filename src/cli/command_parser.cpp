@@ -50,9 +50,11 @@ class CommandParser {
     take_unknown_words();
     if (app_.count("--help") > 0) return Action::show_help;
     take_program();
+    const std::optional<std::string> optional_operand = take_optional_operand();
     refuse_leftovers();
     set_options();
     set_operands();
+    if (optional_operand) invocation_.settings().operands.push_back(*optional_operand);
     invocation_.command().check();
     return Action::run;
   }
@@ -111,6 +113,16 @@ class CommandParser {
     if (invocation_.program() == nullptr || mark == leftovers_.end()) return;
     invocation_.program()->assign(mark + 1, leftovers_.end());
     leftovers_.erase(mark, leftovers_.end());
+  }
+
+  // CLI11 is not told of it, as it would take the program's name for it.
+  std::optional<std::string> take_optional_operand() {
+    const auto is_operand = [](const std::string& word) { return word == "-" || !word.starts_with('-'); };
+    const auto found = std::find_if(leftovers_.begin(), leftovers_.end(), is_operand);
+    if (invocation_.definition().optional_operand.empty() || found == leftovers_.end()) return std::nullopt;
+    std::string operand = std::move(*found);
+    leftovers_.erase(found);
+    return operand;
   }
 
   void refuse_leftovers() const {

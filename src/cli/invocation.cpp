@@ -15,7 +15,8 @@ Invocation::Invocation(std::unique_ptr<Command> command)
   command_->declare(options_);
   own_option_count_ = options_.all().size();
   declare_output_options();
-  if (definition_.opens_traces) declare_trace_options();
+  if (definition_.opens_traces || definition_.may_open_trace) declare_trace_options();
+  if (definition_.can_warn) declare_strict();
   add_aliases(options_.all());
   const std::set<std::string> leave_content_alone{"--format", "--output",  "--table", "--compact",
                                                   "--strict", "--threads", "--wide"};
@@ -68,6 +69,10 @@ void Invocation::declare_show_secrets() {
   options_.add({"--show-secrets", "", "Print passwords, tokens and keys as they were recorded", set});
 }
 
+void Invocation::declare_strict() {
+  options_.flag("--strict", settings_.strict, "Exit with 3 if there is a warning");
+}
+
 void Invocation::declare_trace_options() {
   if (definition_.takes_window) {
     options_.time("--from", settings_.window.from_ms,
@@ -76,7 +81,7 @@ void Invocation::declare_trace_options() {
   }
   options_.text("--process", "TEXT", settings_.process,
                 "Only the processes with this PID, or this in their name or command line");
-  options_.flag("--strict", settings_.strict, "Exit with 3 if there is a warning");
+  declare_strict();
   options_.flag("--wide", settings_.wide, "Show full names and all text, however wide");
   options_.text("--entry", "NAME", settings_.entry, "Which trace of a zip file to read, by name or number");
   options_.count("--threads", settings_.threads, "Read the trace on N threads; the result is the same");
@@ -100,6 +105,7 @@ std::vector<std::string> Invocation::names() const {
 std::string Invocation::usage() const {
   std::string line = fmt::format("pvanalyze {}", definition_.name);
   for (const std::string_view operand : definition_.operands) line += fmt::format(" {}", operand);
+  if (!definition_.optional_operand.empty()) line += fmt::format(" [{}]", definition_.optional_operand);
   for (const Option& option : options()) {
     if (option.is_required) line += fmt::format(" {} {}", option.name, option.value_name);
   }

@@ -40,6 +40,7 @@ class Invocation {
  private:
   void declare_output_options();
   void declare_show_secrets();
+  void declare_strict();
   void declare_trace_options();
   void record_when_given(Option& option);
 

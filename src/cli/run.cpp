@@ -16,7 +16,8 @@ namespace {
 int run_command(Invocation& invocation, const Console& console, const Opener& open, Messages& messages) {
   Session session(invocation.settings(), console, messages);
   refuse_to_replace_kept_file(invocation.settings().output);
-  if (invocation.definition().opens_traces) session.open_traces(open);
+  session.set_opener(open);
+  if (invocation.definition().opens_traces) session.open_traces();
   const Outcome outcome = invocation.command().run(session);
   session.finish(outcome);
   return outcome.exit_code;

@@ -1,5 +1,6 @@
 #include "pvanalyze/record/needed_methods.h"
 
+#include "pvanalyze/schema/collector/code_events.h"
 #include "pvanalyze/sources/nettrace/block_content.h"
 
 namespace pvanalyze::record {
@@ -11,6 +12,9 @@ constexpr uint64_t address_step = 16;
 }  // namespace
 
 NeededMethods::NeededMethods(Dispatcher& events) : modules_(events) {
+  events.on<collector::CallTarget>([this](const Event& /*event*/, const collector::CallTarget& call) {
+    address_steps_.insert(call.target / address_step);
+  });
   events.on<clr::MethodLoaded>(
       [this](const Event& event, const clr::MethodLoaded& method) { add_body(event, method.code); });
   events.on<clr::MethodListed>([this](const Event& event, const clr::MethodListed& method) {

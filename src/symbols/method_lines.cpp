@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "pvanalyze/base/text.h"
+#include "pvanalyze/trace/value_text.h"
 
 namespace pvanalyze {
 namespace {
@@ -31,6 +32,7 @@ std::optional<MethodLines> MethodLines::read(const pdb::PortablePdb& symbols, ui
     if (is_new) {
       std::optional<std::string> path = symbols.document_path(point.document);
       if (!path) return std::nullopt;
+      lines.checksums_[*path] = hex_of(symbols.document_checksum(point.document));
       lines.files_.push_back(std::move(*path));
     }
     lines.points_[point.il_offset] = {file->second, point.line};
@@ -47,6 +49,11 @@ std::optional<MethodLines::Statement> MethodLines::at(uint32_t il_offset) const 
   return std::nullopt;
 }
 
+std::string MethodLines::checksum_of(const std::string& file) const {
+  const auto found = checksums_.find(file);
+  return found == checksums_.end() ? "" : found->second;
+}
+
 std::vector<collector::MethodLines> MethodLines::as_events(const pdb::Signature& signature,
                                                            uint32_t token) const {
   constexpr size_t longest_list = 16'000;  // Other readers take no payload of over 64 KB.
@@ -54,7 +61,7 @@ std::vector<collector::MethodLines> MethodLines::as_events(const pdb::Signature&
   for (const auto& [il_offset, point] : points_) {
     const std::string& file = files_[point.file];
     if (events.empty() || events.back().file != file || events.back().lines.size() > longest_list)
-      events.push_back({{}, signature_text(signature), token, file});
+      events.push_back({{}, signature_text(signature), token, file, {}, checksum_of(file)});
     std::string& list = events.back().lines;
     list += fmt::format("{}{}:{}", list.empty() ? "" : " ", il_offset, point.line);
   }
@@ -63,6 +70,7 @@ std::vector<collector::MethodLines> MethodLines::as_events(const pdb::Signature&
 
 void MethodLines::add(const collector::MethodLines& event) {
   files_.push_back(event.file);
+  checksums_[event.file] = event.checksum;
   for (const std::string_view pair : split(event.lines, ' ')) {
     const size_t colon = pair.find(':');
     if (colon == std::string_view::npos) continue;

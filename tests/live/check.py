@@ -191,6 +191,7 @@ def main() -> None:
             if version == "8" and options.static:
                 checks.alone(options.static)
         subprocess.run([HERE / "flight_recorder.py", "--pvanalyze", options.pvanalyze, "--work", work], check=True)
+        subprocess.run([HERE / "listings.py", "--pvanalyze", options.pvanalyze, "--work", work], check=True)
 
 
 if __name__ == "__main__":

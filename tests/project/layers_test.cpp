@@ -16,11 +16,12 @@ const std::map<std::string, std::string> may_include{
     {"schema", "base trace"},
     {"sources", "base trace schema"},
     {"symbols", "base trace schema"},
-    {"record", "base trace schema sources symbols"},
-    {"analysis", "base trace schema symbols profile"},
+    {"listings", "base symbols"},
+    {"record", "base trace schema sources symbols listings"},
+    {"analysis", "base trace schema symbols listings profile"},
     {"report", "base trace schema symbols profile analysis"},
     {"export", "base profile report"},
-    {"commands", "base trace schema symbols record profile analysis report export"},
+    {"commands", "base trace schema symbols record profile analysis report export listings"},
     {"cli", "base sources record analysis report commands"}};
 
 // Calls `visit(module, file, header)` for each include, the last with its quotes or brackets.
@@ -81,7 +82,8 @@ TEST_CASE("only base includes a header of the operating system", "[project]") {
     if (module == "base" || !header.ends_with(".h>")) return;
     if (file == "symbols/elf/elf_file.cpp") return;  // those of elfutils
     CAPTURE(file, header);
-    CHECK((header.starts_with("<fmt/") || header == "<zlib.h>" || header == "<unzip.h>"));
+    CHECK((header.starts_with("<fmt/") || header == "<zlib.h>" || header == "<unzip.h>" ||
+           header == "<Zydis/Zydis.h>"));
   });
 }
 

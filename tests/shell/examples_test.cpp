@@ -66,8 +66,9 @@ TEST_CASE("the examples in each command's help are accepted", "[docs]") {
   const Result result = bash(R"(
     cp "$DATA/alloc-tick-net10.nettrace" trace.nettrace
     cp "$DATA/synthetic-machine.etl" trace.etl
+    cp "$DATA/listings/Listed.dll" App.dll
     for command in $(pvanalyze --help | sed -n '/^Commands:/,/^$/s/^  \([a-z][a-z]*\) .*/\1/p'); do
-      [[ ! $command =~ ^(ps|collect|monitor)$ ]] || continue # collect_test.cpp gives those a process.
+      [[ ! $command =~ ^(ps|collect|monitor|asm)$ ]] || continue # Other tests give those a process.
       pvanalyze $command --help | sed -n '/^Examples:/,/^$/p' | grep '^  pvanalyze'
     done >examples
     for name in base new; do cp "$DATA/clinic-leak-before-net10.nettrace.gz" $name.nettrace; done

@@ -1,7 +1,9 @@
-// A new folder that only this user can enter. It is removed with all that is in it.
+// A new folder of this user's alone, for the files that another program is to read or write. It is removed
+// with all that is in it.
 #pragma once
 
 #include <string>
+#include <string_view>
 
 namespace pvanalyze {
 
@@ -13,7 +15,12 @@ class TemporaryFolder {
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
+  // Both are absolute. The file need not exist.
   const std::string& path() const { return path_; }
+  std::string path_of(const std::string& name) const;
+
+  // Returns the file's path. Throws OutputError.
+  std::string write(const std::string& name, std::string_view content) const;
 
  private:
   std::string path_;

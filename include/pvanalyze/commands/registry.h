@@ -14,6 +14,8 @@ std::unique_ptr<Command> make_heap();
 std::unique_ptr<Command> make_cpustacks();
 std::unique_ptr<Command> make_calltree();
 std::unique_ptr<Command> make_jitstats();
+std::unique_ptr<Command> make_il();
+std::unique_ptr<Command> make_asm();
 std::unique_ptr<Command> make_exceptions();
 std::unique_ptr<Command> make_contention();
 std::unique_ptr<Command> make_requests();

@@ -25,6 +25,8 @@ class MethodLines {
 
   bool empty() const { return points_.empty(); }
   std::optional<Statement> at(uint32_t il_offset) const;
+  // In hexadecimal. Empty unless the file is one of the method's.
+  std::string checksum_of(const std::string& file) const;
 
   std::vector<collector::MethodLines> as_events(const pdb::Signature& signature, uint32_t token) const;
   void add(const collector::MethodLines& event);
@@ -36,7 +38,8 @@ class MethodLines {
   };
 
   std::vector<std::string> files_;
-  std::map<uint32_t, Point> points_;  // by IL offset
+  std::map<std::string, std::string> checksums_;  // by file
+  std::map<uint32_t, Point> points_;              // by IL offset
 };
 
 // Those that `collect` stored in the trace.

@@ -34,6 +34,9 @@ class SourceLines {
   // The reference lasts as long as this object.
   const std::optional<SourceLine>& find(const Location& location);
   std::optional<SourceLine> line_at(FunctionId function, uint32_t il_offset);
+  std::string checksum_of(FunctionId function, const std::string& file) {
+    return lines_of(function).checksum_of(file);
+  }
 
   bool has_met_stopping_places() const { return has_met_stopping_places_; }
 

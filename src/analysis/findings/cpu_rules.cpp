@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "pvanalyze/analysis/cpu/cpu_subject.h"
+#include "pvanalyze/analysis/cpu/stored_code.h"
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/base/text.h"
@@ -26,7 +27,7 @@ bool names_a_method(const FrameName& name) {
 }
 
 struct HotMethodsPart final : SurveyPart {
-  explicit HotMethodsPart(Survey& survey) : cpu(survey.join<CpuPart>()) {}
+  explicit HotMethodsPart(Survey& survey) : cpu(survey.join<CpuPart>()), stored_code(survey.events()) {}
 
   void finish(const Survey& survey) override {
     if (!cpu.running || cpu.running->total().is_zero()) return;
@@ -43,12 +44,25 @@ struct HotMethodsPart final : SurveyPart {
     });
   }
 
+  bool has_machine_code(const FrameName& method) const {
+    CodeMap& code = cpu.sites.code();
+    return std::any_of(stored_code.bodies().begin(), stored_code.bodies().end(), [&](const StoredBody& body) {
+      return code.name(body.location_in(code).function) == method.full();
+    });
+  }
+
   CpuPart& cpu;
+  StoredCode stored_code;
   std::vector<HeavyFrame> hot;
 };
 
-NextStep look_at_method(const Profile& running, const FrameName& name) {
+// Of the application's own method the question is which part of it is slow, and of any other who calls it.
+NextStep look_at_method(const HotMethodsPart& part, const HeavyFrame& hot) {
   constexpr size_t longest_name = 100;
+  const Profile& running = *part.cpu.running;
+  const FrameName& name = hot.frame.name;
+  if (hot.frame.is_application && part.has_machine_code(name))
+    return {"asm", "--method " + shell_quoted(name.shortened(longest_name))};
   for (const NameForm form : {NameForm::usual, NameForm::without_outer_types, NameForm::bare}) {
     const std::string& text = name.display(form);
     if (text.size() > longest_name) continue;
@@ -68,7 +82,7 @@ Findings find_hot_method(const Survey& survey) {
   const HeavyFrame& hot = part.cpu.is_overloaded && own != part.hot.end() ? *own : part.hot.front();
   return {{fmt::format("{} ran for {:.1f} ms, {:.1f}% of the CPU time{}.", hot.words, hot.amount, hot.percent,
                        part.cpu.is_overloaded ? ", by a rough estimate" : ""),
-           look_at_method(*part.cpu.running, hot.frame.name), hot.amount, hot.place}};
+           look_at_method(part, hot), hot.amount, hot.place}};
 }
 
 }  // namespace

@@ -48,9 +48,8 @@ Session::Session(Settings settings, const Console& console, Messages& messages)
   if (!settings_.output.empty()) send_to(settings_.output);
 }
 
-void Session::open_traces(const Opener& open) {
+void Session::open_traces() {
   refuse_standard_input_twice(settings_.operands);
-  open_ = open;
   for (const std::string& path : settings_.operands)
     traces_.emplace_back(path, open_, settings_, messages_, progress_, out_);
 }

@@ -5,6 +5,7 @@
 
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/schema/clr/catalog.h"
+#include "pvanalyze/schema/collector/code_events.h"
 #include "pvanalyze/schema/collector/sampler_events.h"
 #include "pvanalyze/schema/libraries/counter_events.h"
 #include "pvanalyze/sources/nettrace/metadata.h"
@@ -23,6 +24,7 @@ struct LastingKind {
 
 constexpr size_t only_the_latest = 0;
 constexpr size_t by_thread = sizeof(uint32_t);
+constexpr size_t by_place_in_code = sizeof(uint64_t) + sizeof(uint32_t);
 constexpr size_t each_distinct = std::string::npos;
 
 template <clr::EventKey Key>
@@ -42,6 +44,8 @@ constexpr auto lasting_kinds = std::to_array<LastingKind>({
     {collector::NativeFunction::matches, each_distinct},
     {collector::InlinedMethod::matches, each_distinct},
     {collector::InlinedCode::matches, each_distinct},
+    {collector::MachineCode::matches, by_place_in_code},
+    {collector::CallTarget::matches, by_place_in_code},
     {is_event<clr::EventKey{clr::Provider::event_pipe, 1}>, only_the_latest},  // the command line
     {is_event<clr::runtime(187)>, only_the_latest},                            // the runtime's version
     {is_event<clr::runtime(15)>, each_distinct},                               // the names of types

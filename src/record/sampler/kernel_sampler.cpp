@@ -71,6 +71,7 @@ void KernelSampler::store(const SampledMoment& moment, const std::vector<uint64_
     const uint64_t instruction = at == 0 ? stack[at] : stack[at] - 1;  // within the call
     native_names_.describe(instruction, moment.time, events);
   }
+  if (!stack.empty()) hot_code_.count(stack.front(), moment.time, events);
   collector::KernelSample sample;
   sample.interval_us = static_cast<uint32_t>(kernel_sampling_interval.count());
   sample.covers_system_time = rings_->samples_system_time() ? 1 : 0;

@@ -1,5 +1,7 @@
 #include "pvanalyze/symbols/metadata/compressed.h"
 
+#include <array>
+
 namespace pvanalyze::metadata {
 namespace {
 
@@ -28,6 +30,12 @@ uint32_t read_unsigned(ByteReader& reader) {
 int32_t read_signed(ByteReader& reader) {
   const auto [value, bits] = read_compressed(reader);
   return static_cast<int32_t>(value >> 1) - static_cast<int32_t>((value & 1) << (bits - 1));
+}
+
+Token read_type_token(ByteReader& reader) {
+  constexpr std::array tables{Table::type_def, Table::type_ref, Table::type_spec, Table::none};
+  const uint32_t coded = read_unsigned(reader);
+  return {tables[coded & 3], coded >> 2};
 }
 
 }  // namespace pvanalyze::metadata

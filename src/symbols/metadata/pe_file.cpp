@@ -54,6 +54,10 @@ Bytes PeFile::read_range(ByteReader& reader) const {
   return range.bytes(reader.u32());
 }
 
+bool PeFile::has(Directory which) const {
+  return reader_at(directories_, 8 * static_cast<uint64_t>(which)).u32() != 0;
+}
+
 Bytes PeFile::directory(Directory which) const {
   ByteReader entry = reader_at(directories_, 8 * static_cast<uint64_t>(which));
   return read_range(entry);

@@ -18,9 +18,12 @@ struct Definition {
   std::vector<std::string_view> examples;    // each what follows "pvanalyze"
   const Topic* topic = &topics::everything;  // what its traces must hold
   bool opens_traces = true;  // false if its operands are something else; it then has no option about traces
+  bool may_open_trace = false;  // it has those options all the same, and calls Session::open_trace itself
+  bool can_warn = false;        // it has --strict all the same
   std::vector<Format> formats{Format::text, Format::json};  // the first is the default
   std::vector<std::string> tables;  // the JSON keys of its tables, the main one first; any adds --format csv
   std::vector<std::string_view> operands{"TRACE"};
+  std::string_view optional_operand;         // it follows the others
   std::vector<std::string> operand_choices;  // empty if operands are paths
   bool takes_window = true;
   std::string_view alias;

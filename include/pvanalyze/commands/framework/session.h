@@ -24,7 +24,8 @@ class Session {
 
   // For the command line.
 
-  void open_traces(const Opener& open);
+  void set_opener(Opener open) { open_ = std::move(open); }
+  void open_traces();
 
   // Explains an empty result. Output to a file appears only now.
   void finish(const Outcome& outcome);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pvanalyze/record/probe.h"
+#include "pvanalyze/record/sampler/hot_code.h"
 #include "pvanalyze/record/sampler/native_names.h"
 #include "pvanalyze/record/sampler/unwinder.h"
 
@@ -43,6 +44,7 @@ class KernelSampler final : public Probe {
   CodeSpace code_;
   Unwinder unwinder_{code_};
   NativeNames native_names_{code_};
+  HotCode hot_code_{code_, native_names_};
   std::multimap<Instant, HeldSample> held_;
   bool is_sampling_ = false;
 };

@@ -16,12 +16,14 @@ struct MethodLines : Stored<MethodLines, 23, 2> {
   // "0:12 4:13 15:0": the IL offset at which each statement begins, and its line. Code that the compiler
   // added has line 0.
   std::string lines;
+  std::string checksum;  // of the file, by SHA-256 or SHA-1, in hexadecimal
 
   void fields(auto& field) {
     field("PdbSignature", pdb_signature);
     field("MethodToken", token);
     field("File", file);
     field("Lines", lines);
+    field("Checksum", checksum);
   }
 };
 

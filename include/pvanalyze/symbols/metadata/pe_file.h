@@ -22,12 +22,16 @@ class PeFile {
   // Nothing if the file is of another kind.
   static std::optional<PeFile> parse(Bytes file);
 
+  size_t size() const { return file_.size(); }
+
   // From an address of the loaded image (an RVA) to the end of its section.
   Bytes from_address(uint32_t address) const;
 
   // Reads an address and a size, and gives the bytes that they stand for.
   Bytes read_range(ByteReader& reader) const;
 
+  // Also if the file is cut short before it.
+  bool has(Directory which) const;
   Bytes directory(Directory which) const;
 
   // The first of its kind.

@@ -23,6 +23,15 @@ struct SequencePoint {
   uint32_t line = 0;
 };
 
+struct LocalVariable {
+  std::string_view name;
+  uint32_t slot = 0;
+  uint32_t il_offset = 0;  // of its scope
+  uint32_t il_length = 0;
+
+  bool is_in_scope_at(uint32_t offset) const { return offset >= il_offset && offset - il_offset < il_length; }
+};
+
 bool is_portable_pdb(Bytes file);
 bool is_windows_pdb(Bytes file);
 
@@ -39,6 +48,13 @@ class PortablePdb {
 
   // The source file's path on the machine that built it.
   std::optional<std::string> document_path(uint32_t document) const;
+  // Of its bytes, by SHA-256 or SHA-1.
+  Bytes document_checksum(uint32_t document) const;
+  // Its bytes, if the PDB holds them, as it does for generated code.
+  std::optional<std::vector<uint8_t>> embedded_source(uint32_t document) const;
+
+  // Those that have a name in the source.
+  std::vector<LocalVariable> local_variables(uint32_t method_token) const;
 
  private:
   explicit PortablePdb(Bytes file);

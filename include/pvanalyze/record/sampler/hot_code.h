@@ -1,0 +1,38 @@
+// Stores the machine code of each method that becomes hot, and where its calls lead, for `asm`. It is read at
+// once, since the process may be gone by the end of the recording.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <tuple>
+
+#include "pvanalyze/listings/disassembler.h"
+#include "pvanalyze/record/added_events.h"
+#include "pvanalyze/record/sampler/code_space.h"
+#include "pvanalyze/record/sampler/native_names.h"
+
+namespace pvanalyze::record {
+
+class HotCode {
+ public:
+  HotCode(CodeSpace& code, NativeNames& native_names) : code_(code), native_names_(native_names) {}
+
+  // Takes the innermost address of each sample.
+  void count(uint64_t address, Instant time, AddedEvents& events);
+
+ private:
+  using BodyKey = std::tuple<uint64_t, uint64_t, uint64_t>;  // its start, its end and its method
+
+  void store(const ManagedBody& body, Instant time, AddedEvents& events);
+  std::optional<uint64_t> end_of_call(Destination destination);
+
+  CodeSpace& code_;
+  NativeNames& native_names_;
+  std::map<BodyKey, uint64_t> samples_;  // of the current round
+  uint64_t round_samples_ = 0;
+  std::set<BodyKey> stored_;
+  uint64_t stored_bytes_ = 0;
+};
+
+}  // namespace pvanalyze::record

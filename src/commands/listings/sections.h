@@ -1,0 +1,28 @@
+// A listing as text: a title, and the lines under it.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "pvanalyze/listings/line_diff.h"
+#include "pvanalyze/listings/source_files.h"
+#include "pvanalyze/report/text_writer.h"
+
+namespace pvanalyze {
+
+struct Section {
+  std::string title;
+  Lines lines;
+};
+
+using Sections = std::vector<Section>;
+
+void print_section(TextWriter& text, const Section& section);
+
+// "  // Cart.cs:191  total += price;"
+std::string statement_text(const Statement& statement);
+
+// Those that were added, removed or changed, with their lines marked. They are paired by title.
+Sections changed_sections(const Sections& before, const Sections& after, const Essence& essence);
+
+}  // namespace pvanalyze
