@@ -139,7 +139,8 @@ void advise_on_pool(Session& session, const std::vector<PoolReport>& pools) {
     messages.hint("the workers are busy, not blocked. To see with what:",
                   next_command_line({"cpustacks"}, session.trace(), session.settings()));
   if (pool.workers.moments.empty()) {
-    messages.hint("the trace has no samples of the workers. To record them:", topics::thread_pool);
+    messages.hint("the trace has no samples of the workers. To record them:", topics::thread_pool,
+                  session.trace().header().traits);
   } else if (pool.starved == true && !pool.events.queue_delay_ms.peak()) {
     messages.hint("to measure the queue's delay too, record with `pvanalyze collect --profile requests`");
   }

@@ -3,6 +3,7 @@
 
 #include "pvanalyze/schema/collector/usage_events.h"
 #include "support/check.h"
+#include "support/service_trace.h"
 #include "support/stored_events.h"
 
 namespace pvanalyze::test {
@@ -126,6 +127,18 @@ TEST_CASE("what the recording causes is not the program's", "[findings]") {
 
   trace.samples(1000, 2000, 1, {trace.method("App.Listener", "OnEventWritten"), write, main});
   CHECK(column(findings_of(trace), "displayName") == "Listener.OnEventWritten()");
+}
+
+TEST_CASE("a handler that was inlined into a generated method is named by its route", "[findings]") {
+  ServiceTrace trace;
+  const Stack stack{trace.method("dynamicClass", "lambda_method4"),
+                    trace.method("Microsoft.AspNetCore.Routing.EndpointMiddleware", "Invoke",
+                                 "/app/Microsoft.AspNetCore.Routing.dll")};
+  trace.start_request({1, 1}, 0, "/score", 2);
+  trace.samples(1, 400, 2, stack);
+  trace.stop_request({1, 1}, 401, 2);
+  CHECK_THAT(text(row_with(findings_of(trace), "code", "hotMethod")["evidence"]),
+             has("(in the handler of GET /score)"));
 }
 
 TEST_CASE("memory that the heap does not explain is native, if it keeps growing", "[findings]") {

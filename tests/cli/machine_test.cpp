@@ -44,6 +44,16 @@ TEST_CASE("summary lists a machine's processes and describes the busiest .NET pr
   CHECK_THAT(run(file, "summary --format html").out, has("Quiet (PID 40)"));
 }
 
+TEST_CASE("summary of a whole Linux machine describes its busy program, by its entry assembly", "[cli]") {
+  CHECK(json_of("summary linux-mixed-net10")["describedProcessId"] == 40);
+  CHECK_THAT(run("summary linux-mixed-net10").out, has("Shop (PID 40)"));
+}
+
+TEST_CASE("hints for an ETL file name the tools of Windows", "[cli][etl]") {
+  for (const char* const line : {"contention", "cpustacks --activity x", "requests"})
+    CHECK_THAT(run(etl_of_a_machine(), line).err, has("PerfView collect") && !has("dotnet-trace"));
+}
+
 TEST_CASE("summary of one chosen process has no table of the others", "[cli][etl]") {
   const Document summary = json_of(etl_of_a_machine(), "summary --process PerfView");
   CHECK(column(summary["processes"], "name") == "PerfView");

@@ -6,6 +6,7 @@
 #include "pvanalyze/analysis/cpu/cpu_subject.h"
 #include "pvanalyze/analysis/cpu/stored_code.h"
 #include "pvanalyze/analysis/findings/evidence.h"
+#include "pvanalyze/analysis/findings/route_words.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/profile/flat_views.h"
@@ -80,8 +81,8 @@ Findings find_hot_method(const Survey& survey) {
   const auto own = std::find_if(part.hot.begin(), part.hot.end(),
                                 [](const HeavyFrame& one) { return one.frame.is_application; });
   const HeavyFrame& hot = part.cpu.is_overloaded && own != part.hot.end() ? *own : part.hot.front();
-  return {{fmt::format("{} ran for {:.1f} ms, {:.1f}% of the CPU time{}.", hot.words, hot.amount, hot.percent,
-                       part.cpu.is_overloaded ? ", by a rough estimate" : ""),
+  return {{fmt::format("{} ran for {:.1f} ms, {:.1f}% of the CPU time{}.", words_with_route(hot, survey),
+                       hot.amount, hot.percent, part.cpu.is_overloaded ? ", by a rough estimate" : ""),
            look_at_method(part, hot), hot.amount, hot.place}};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "pvanalyze/analysis/stacks/recording_work.h"
@@ -24,6 +25,29 @@ std::string application_caller_text(const Profile& profile, const FrameTotals& l
   constexpr double nearly_all = 95;
   const std::string share = percent < nearly_all ? fmt::format("{:.0f}% ", percent) : "";
   return fmt::format(" ({}from {})", share, name);
+}
+
+// The one under more than half of the weight.
+std::optional<FunctionId> route_stub_of(CallSites& sites, const std::vector<OriginWeight>& weights) {
+  const auto name_of = [&code = sites.code()](FunctionId function) -> const FrameName& {
+    return code.function(function).name;
+  };
+  const auto is_stub_and_server = [&name_of](FunctionId callee, FunctionId caller) {
+    return name_of(callee).method().starts_with("lambda_method") &&
+           name_of(caller).module().starts_with("Microsoft.AspNetCore.");
+  };
+  OrderedMap<FunctionId, double> amounts;
+  double total = 0;
+  for (const auto& [origin, weight] : weights) {
+    total += weight.amount;
+    const std::vector<FunctionId>& methods = sites.methods(origin.site);
+    const auto stub = std::adjacent_find(methods.begin(), methods.end(), is_stub_and_server);
+    if (stub != methods.end()) amounts[*stub] += weight.amount;
+  }
+  for (const auto& [stub, amount] : amounts) {
+    if (amount > total / 2) return stub;
+  }
+  return std::nullopt;
 }
 
 }  // namespace
@@ -63,6 +87,7 @@ std::vector<HeavyFrame> heavy_frames(CallSites& sites, const std::vector<OriginW
     heavy.push_back({frame, frame_in_evidence(frame.name) + application_caller_text(profile, leaf),
                      leaf.exclusive.amount, percent_of(leaf.exclusive.amount, total),
                      place_of(sites, by_leaf[leaf.frame])});
+    if (!heavy.back().place) heavy.back().route_stub = route_stub_of(sites, by_leaf[leaf.frame]);
   }
   return heavy;
 }

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "pvanalyze/analysis/findings/evidence.h"
+#include "pvanalyze/analysis/findings/route_words.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/locks/locks_subject.h"
 
@@ -22,8 +23,8 @@ Findings find_contention(const Survey& survey) {
                   waits.amount};
   const std::vector<HeavyFrame> waiters = heavy_frames(part.sites, weights, RuntimeFrames::lock_taking);
   if (!waiters.empty()) {
-    finding.evidence +=
-        fmt::format(", {:.0f}% of that in {}", waiters.front().percent, waiters.front().words);
+    finding.evidence += fmt::format(", {:.0f}% of that in {}", waiters.front().percent,
+                                    words_with_route(waiters.front(), survey));
     finding.place = waiters.front().place;
   }
   finding.evidence += ".";

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "pvanalyze/analysis/findings/evidence.h"
+#include "pvanalyze/analysis/findings/route_words.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/heap/heap_growth.h"
 #include "pvanalyze/analysis/heap/heap_subject.h"
@@ -43,11 +44,11 @@ Findings find_allocation_site(const Survey& survey) {
   if (sites.empty() || !allocation_site_threshold.is_reached(sites.front().amount, sites.front().percent))
     return {};
   const HeavyFrame& site = sites.front();
-  return {
-      {fmt::format("{} allocated {}, {:.1f}% of all.", site.words, decimal_size(site.amount), site.percent),
-       {"alloc", "--top 5 --stacks"},
-       part.gc.pauses.total_ms * site.percent / 100,
-       site.place}};
+  return {{fmt::format("{} allocated {}, {:.1f}% of all.", words_with_route(site, survey),
+                       decimal_size(site.amount), site.percent),
+           {"alloc", "--top 5 --stacks"},
+           part.gc.pauses.total_ms * site.percent / 100,
+           site.place}};
 }
 
 NextStep take_two_snapshots(ProcessId process) {

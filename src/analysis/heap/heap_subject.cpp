@@ -30,7 +30,7 @@ constinit const Topic topics::heap{
     "Microsoft-Windows-DotNETRuntime:0x1980001:5",
     "Attach to the running process; `pvanalyze collect -p PID --profile heap` stops by itself.",
     is_any_of<clr::HeapObjects, finished::Heap>,
-    "",
+    "PerfView HeapSnapshot PID",
     "",
     RuntimeFeature::heap_snapshots};
 

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "pvanalyze/analysis/overview/profiles.h"
+#include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/report/text_writer.h"
 
 namespace pvanalyze {
@@ -26,7 +27,8 @@ void Messages::hint(std::string_view message, std::string_view command) {
   if (!command.empty()) say(fmt::format("  {}", command));
 }
 
-void Messages::hint(std::string_view message, const Topic& to_record) {
+void Messages::hint(std::string_view message, const Topic& to_record, const SourceTraits& source) {
+  if (const auto command = to_record.command_for(source)) return hint(message, with_unused_outputs(*command));
   const size_t count = lines_.size();
   const std::array<std::string, 2> commands = recording_commands(to_record);
   add("hint", message, commands.front());

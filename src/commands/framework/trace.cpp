@@ -181,12 +181,9 @@ void Trace::explain_empty(const std::vector<const Topic*>& topics, bool is_filte
     }
     const std::string message = with_path(fmt::format(
         "no {}s found: they were not recorded, or there were none. To record them:", topic.event_noun));
-    if (const auto command = topic.command_for(header().traits)) {
-      messages_.hint(message, with_unused_outputs(*command));
-      continue;
-    }
-    messages_.hint(message, topic);
-    if (!topic.remark.empty()) messages_.say(fmt::format("  {}", topic.remark));
+    messages_.hint(message, topic, header().traits);
+    if (!topic.remark.empty() && !topic.command_for(header().traits))
+      messages_.say(fmt::format("  {}", topic.remark));
   }
 }
 

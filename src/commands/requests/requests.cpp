@@ -87,7 +87,8 @@ class RequestsCommand final : public Command {
     if (evidence.has_awaits && report.places.has_lacked_names())
       messages.note("the trace does not list the program's code, so its awaits cannot be named");
     if (!gaps.empty() && !report.totals.is_empty())
-      messages.hint("to record all that `requests` can use:", topics::requests);
+      messages.hint("to record all that `requests` can use:", topics::requests,
+                    session.trace().header().traits);
     if (session.format() != Format::text) return;
     for (const Advice& advice : advise_on_requests(report.totals, report.account, !endpoint_.empty()))
       messages.hint(advice.question, next_command_line(advice.next, session.trace(), session.settings()));

@@ -26,14 +26,15 @@ void ActivityOption::apply(Session& session, Dispatcher& events, CallSites& site
   Messages& messages = session.messages();
   const ActivityEvidence& evidence = selection->evidence();
   if (!evidence.has_ids) {
-    messages.hint("--activity needs activity ids, and the trace has none. To record them:", topics::requests);
+    messages.hint("--activity needs activity ids, and the trace has none. To record them:", topics::requests,
+                  session.trace().header().traits);
   } else if (selection->count() == 0) {
     messages.hint(fmt::format("no request or activity matches '{}'. To list them:", wanted_),
                   next_command_line({"requests"}, session.trace(), session.settings()));
   } else if (needs_samples && evidence.time.following == ThreadFollowing::none) {
     messages.hint(
         "the trace does not say which thread worked for what, so no sample can be chosen. To record that:",
-        topics::requests);
+        topics::requests, session.trace().header().traits);
   } else if (needs_samples && evidence.time.following == ThreadFollowing::by_awaits) {
     messages.note("threads were followed only across awaits of tasks, so some samples may be missing");
   }

@@ -57,7 +57,8 @@ class SummaryCommand final : public Command {
       session.messages().hint(
           "the trace has none of the runtime's events that findings rest on. To see what it has:",
           next_command_line({"events", "--list"}, trace, session.settings()));
-      session.messages().hint("to record the runtime's events:", topics::everything);
+      session.messages().hint("to record the runtime's events:", topics::everything,
+                              session.trace().header().traits);
     }
     if (survey.part<RequestsPart>().has_only_times()) {
       session.messages().hint(

@@ -28,6 +28,8 @@ struct HeavyFrame {
   double amount;
   double percent;
   std::optional<FrameName> place;
+  std::optional<FunctionId>
+      route_stub;  // without a place: the method that ASP.NET Core made to call a route's handler
 };
 
 // The first few, the heaviest first. Unnamed frames are left out, and so is the work of being recorded.

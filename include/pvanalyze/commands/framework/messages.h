@@ -10,6 +10,7 @@
 
 namespace pvanalyze {
 
+struct SourceTraits;
 struct Topic;
 
 class Messages {
@@ -33,8 +34,8 @@ class Messages {
   // Why the result is empty, or what to do next. The command is set on a line of its own.
   void hint(std::string_view message, std::string_view command = {});
 
-  // The lines that record the topic follow the message.
-  void hint(std::string_view message, const Topic& to_record);
+  // The lines that record the topic, with the tools that suit such a source, follow the message.
+  void hint(std::string_view message, const Topic& to_record, const SourceTraits& source);
 
   void fail_gate(std::string_view message);
   void error(std::string_view message) { add("error", message); }
