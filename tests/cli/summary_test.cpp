@@ -47,7 +47,7 @@ TEST_CASE("each workload gets the finding that it was written for", "[summary]")
   CHECK(codes("exceptions-net10") == "exceptionStorm");
   CHECK(codes("locks-net10") == "contention");
   CHECK(codes("jit-net10") == "jitHeavy");
-  CHECK(codes("datas-net10") == "gcPausedShare largeObjectChurn");
+  CHECK(codes("datas-net10") == "largeObjectChurn gcPausedShare");
   CHECK(codes("killed-net10").starts_with("untrustedTrace"));
   CHECK_THAT(run("summary alloc-tick-net10").out, has("Churn(Order[], Random, int) allocated"));
 }
@@ -66,10 +66,10 @@ TEST_CASE("a summary tells the GC mode and what was recorded", "[summary]") {
   CHECK(json_of("summary gc-net10")["metrics"]["cpu.time"].is_null());
 }
 
-TEST_CASE("all findings fit in 4 KB and come by weight", "[summary]") {
+TEST_CASE("all findings fit in 4 KB and come by weight, after their causes", "[summary]") {
   const Buffer trace = trace_with_every_trouble();
   CHECK(column(json_of(trace, "summary")["findings"], "code") ==
-        "untrustedTrace hotMethod contention jitHeavy gcPausedShare gcLongPauses gcInduced allocationSite "
+        "untrustedTrace hotMethod contention jitHeavy gcInduced allocationSite gcPausedShare gcLongPauses "
         "exceptionStorm largeObjectChurn");
   const std::string summary = run(trace, "summary").out;
   CHECK_THAT(summary, has("10. Large-object churn"));

@@ -100,7 +100,8 @@ std::vector<Rule> memory_rules() {
        .cure =
            "Give the cache or list that grows a bound, or remove the event handlers that keep its objects.",
        .find = find_growing_heap,
-       .urgency = Urgency::grows}};
+       .urgency = Urgency::grows,
+       .replaced_by = {"finalizerBlocked"}}};
 }
 
 }  // namespace pvanalyze
