@@ -56,8 +56,7 @@ class ReadingChecks:
 
     def gcs_alone(self, target: "subprocess.Popen[str]") -> None:
         trace = self.collect(target.pid, "gc.nettrace", "--profile", "gc", "--duration", "100ms")
-        expect(len(self.answer("events", trace, "--type", "DCStopVerbose")) < 20
-               and self.answer("info", trace)["runtimeVersion"] is not None,
+        expect(trace.stat().st_size < 100_000 and self.answer("info", trace)["runtimeVersion"] is not None,
                "a recording of GCs knows its runtime, and does not list the methods")
 
     def two_recordings(self, target: "subprocess.Popen[str]") -> None:

@@ -24,7 +24,7 @@ KernelSamples::KernelSamples(Dispatcher& events, CallSites& sites, const TraceHe
                          add(event.thread_key(), {event.time_ms, interval_ms / interval_ms_,
                                                   sites_.origin_of(event, marks).site});
                        }}),
-      stored_waits_(events, delivery_if(SampleDetail::all_stacks),
+      stored_waits_(events, delivery_if(SampleDetail::cpu_stacks),
                     [this](const Event& event, double begin_ms, double end_ms) {
                       has_switches_ = has_stored_waits_ = true;
                       add_wait(event, begin_ms, end_ms);
@@ -147,7 +147,7 @@ SampleGroup KernelSamples::group_of(const Origin& origin, bool is_wait, Weight w
 
 // Threads that run no managed code, such as the GC's, sleep nearly all the time, and that holds up nothing.
 bool KernelSamples::is_wait_of_runtime_thread(SiteId site, bool is_wait) {
-  if (!is_wait || !has_stored_waits_ || detail_ < SampleDetail::all_stacks) return false;
+  if (!is_wait || !has_stored_waits_ || detail_ < SampleDetail::cpu_stacks) return false;
   auto [known, is_new] = has_no_frames_.try_emplace(site);
   if (is_new) known.value() = sites_.locations(site).empty();
   return known->second;

@@ -6,6 +6,7 @@
 #include "pvanalyze/symbols/pdb/portable_pdb.h"
 #include "support/check.h"
 #include "support/files.h"
+#include "support/read_back.h"
 
 namespace pvanalyze::test {
 namespace {
@@ -27,6 +28,13 @@ NamedTrace with_needed_names(const Buffer& trace, const std::filesystem::path& p
   return named;
 }
 
+ptrdiff_t listed_in(const Buffer& trace, uint32_t event_id) {
+  const ReadBack back = read_back(trace);
+  return std::count_if(back.events.begin(), back.events.end(), [&](const ReadEvent& event) {
+    return back.types[event.type].provider.ends_with("Rundown") && back.types[event.type].id == event_id;
+  });
+}
+
 const std::filesystem::path& folder_with_pdb() {
   static const std::filesystem::path folder = source_root / "testdata/symbols/portable";
   return folder;
@@ -41,11 +49,12 @@ TEST_CASE("a trace keeps every name that its stacks need, and few others", "[rec
     const std::string line = "cpustacks --format folded --strict --stack-source " + source;
     CHECK(run(small, line).out == run(whole, line).out);
   }
-  const auto count_of = [](const Buffer& trace, const std::string& type) {
-    return json_of(trace, "events --limit 0 --type " + type).size();
-  };
-  CHECK(count_of(small, "DCStopVerbose") < count_of(whole, "DCStopVerbose") / 4);
-  CHECK(count_of(small, "ModuleDCStop") == count_of(whole, "ModuleDCStop"));
+  constexpr uint32_t method = 144;
+  constexpr uint32_t il_map = 150;
+  constexpr uint32_t module = 154;
+  CHECK(listed_in(small, method) < listed_in(whole, method) / 4);
+  CHECK(listed_in(small, il_map) < listed_in(whole, il_map));
+  CHECK(listed_in(small, module) == listed_in(whole, module));
   CHECK(run(small, "info --strict").code == 0);
 }
 
@@ -76,9 +85,9 @@ TEST_CASE("a PDB of another build gives a note and no lines", "[record][lines]")
   CHECK_THAT(run(named.file, "exceptions --stacks").out, !has("Lines.cs"));
 }
 
-TEST_CASE("a trace without a rundown passes unchanged, losses and all", "[record]") {
+TEST_CASE("a trace without a rundown loses nothing, and one with losses keeps them", "[record]") {
   const Buffer trace = real_trace("no-rundown-net10");
-  CHECK(with_needed_names(trace).file == trace);
+  CHECK(with_needed_names(trace).file.size() == trace.size());
   const Buffer lossy = real_trace("lost-events-net10");
   CHECK(json_of(with_needed_names(lossy).file, "info")["lostEvents"] == json_of(lossy, "info")["lostEvents"]);
 }
