@@ -4,6 +4,7 @@
 //   Target gcs                       causes GCs of every kind between two lines of its input
 //   Target churn SECONDS             causes one small GC after another
 //   Target gauges                    has counters and a listener of its own: see Gauges.cs
+//   Target sampled SCENARIO SECONDS  works in known places: see Sampled.cs
 //   Target parent                    starts a second copy of itself, and exits with 7
 using System.Diagnostics;
 using System.Globalization;
@@ -33,6 +34,9 @@ internal static class Target
                 return 0;
             case "gauges":
                 Gauges.Run();
+                return 0;
+            case "sampled":
+                Sampled.Run(args[1], double.Parse(args[2], CultureInfo.InvariantCulture));
                 return 0;
             case "gcs":
                 CauseGcs();

@@ -9,7 +9,7 @@ namespace pvanalyze::test {
 template <class Stored>
 void store(RuntimeTrace& trace, double ms, const Stored& event, uint64_t thread = 0,
            const Stack& stack = {}) {
-  trace.event({std::string(collector::provider_name), Stored::id, Stored::version, std::string(Stored::name)},
+  trace.event({std::string(Stored::stored_provider), Stored::id, Stored::version, std::string(Stored::name)},
               ms, thread, Payload().raw(collector::payload_of(event)), stack);
 }
 
