@@ -1,6 +1,7 @@
 #include "pvanalyze/record/needed_methods.h"
 
 #include "pvanalyze/schema/collector/code_events.h"
+#include "pvanalyze/schema/collector/sampler_events.h"
 #include "pvanalyze/sources/nettrace/block_content.h"
 
 namespace pvanalyze::record {
@@ -19,6 +20,9 @@ NeededMethods::NeededMethods(Dispatcher& events) : modules_(events) {
       [this](const Event& event, const clr::MethodLoaded& method) { add_body(event, method.code); });
   events.on<clr::MethodListed>([this](const Event& event, const clr::MethodListed& method) {
     if (needs(method.code)) add_body(event, method.code);
+  });
+  events.on<collector::InlinedMethod>([this](const Event& event, const collector::InlinedMethod& method) {
+    needed_[{method.module_id, method.token}] = {0, method.token, method.module_id, event.time_ms};
   });
 }
 

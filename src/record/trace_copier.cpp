@@ -61,12 +61,12 @@ void TraceCopier::begin(const TraceHeader& header) {
 
 void TraceCopier::add(const TraceBlock& block) {
   runtime_.add(block);
-  if (rundown_start_ && clocks_ && !probes_.empty()) {
+  if (rundown_start_ && clocks_ && !are_probes_done_) {
     const bool was_stopped = are_probes_stopped_;
     stop_probes(last_heard_);
     write_added_until(was_stopped ? latest_ticks : *rundown_start_);
     added_.discard_after(clocks_->instant_at(*rundown_start_));
-    probes_.clear();
+    are_probes_done_ = true;
   }
   write_added_until(runtime_.complete_until());
   sink_.add(block);
@@ -95,8 +95,9 @@ void TraceCopier::stop_probes(Instant now) {
 
 void TraceCopier::write_added_until(Ticks ticks) {
   if (!clocks_) return;
-  for (const ScheduledProbe& scheduled : probes_)
-    scheduled.probe->catch_up(clocks_->instant_at(ticks), added_);
+  for (const ScheduledProbe& scheduled : probes_) {
+    if (!are_probes_done_) scheduled.probe->catch_up(clocks_->instant_at(ticks), added_);
+  }
   added_.write_until(ticks, sink_);
 }
 

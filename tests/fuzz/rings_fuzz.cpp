@@ -1,4 +1,5 @@
-// Reads bytes as a ring of the kernel's sampler, and unwinds its samples in a process whose code is the same bytes.
+// Reads bytes as a ring of the kernel's sampler, and unwinds its samples in a process whose code is the same
+// bytes.
 #include <cstdlib>
 
 #include "pvanalyze/record/sampler/inline_tree.h"

@@ -66,6 +66,7 @@ class TraceCopier final : TraceSink {
   Instant last_written_;
   std::optional<Ticks> rundown_start_;
   bool are_probes_stopped_ = false;
+  bool are_probes_done_ = false;  // They hold nothing back any more, but are still subscribed.
 };
 
 }  // namespace pvanalyze::record

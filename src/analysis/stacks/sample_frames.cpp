@@ -6,24 +6,25 @@ namespace pvanalyze {
 namespace {
 
 // A NativeAOT program has the runtime in its own file: its helpers, and C++.
-bool is_managed_frame(const Location& location, const CodeMap& code) {
+bool is_managed_frame(const Location& location, ProcessId process, const CodeMap& code) {
   const Function& function = code.function(location.function);
   const FrameName& name = function.name;
   if (name.kind() == FrameName::Kind::method) return true;
-  if (!code.is_assembly(function.module)) return false;
+  if (code.runtime(process).kind != "NativeAOT" || !code.is_assembly(function.module)) return false;
   return !name.method().starts_with("Rh") && name.method().find("::") == std::string_view::npos;
 }
 
 }  // namespace
 
-void fold_native_frames(std::vector<Location>& locations, CodeMap& code) {
-  const auto is_managed = [&code](const Location& location) { return is_managed_frame(location, code); };
+void fold_native_frames(std::vector<Location>& locations, ProcessId process, CodeMap& code) {
+  const auto is_unknown = [](const Location& location) { return location.function == FunctionId::unnamed; };
+  if (code.can_name(process)) std::erase_if(locations, is_unknown);
+
+  const auto is_managed = [&](const Location& location) { return is_managed_frame(location, process, code); };
   const auto outermost = std::find_if(locations.rbegin(), locations.rend(), is_managed);
   // Without a rundown, the frames that have no names may be managed ones.
-  const bool has_unknown = std::any_of(locations.rbegin(), outermost, [](const Location& location) {
-    return location.function == FunctionId::unnamed;
-  });
-  if (outermost != locations.rend() && !has_unknown) locations.erase(outermost.base(), locations.end());
+  if (outermost != locations.rend() && std::none_of(locations.rbegin(), outermost, is_unknown))
+    locations.erase(outermost.base(), locations.end());
 
   const auto are_one = [&code](const Location& a, const Location& b) {
     return a.function == b.function && code.function(a.function).name.kind() == FrameName::Kind::unnamed;
@@ -31,12 +32,12 @@ void fold_native_frames(std::vector<Location>& locations, CodeMap& code) {
   locations.erase(std::unique(locations.begin(), locations.end(), are_one), locations.end());
 }
 
-void add_marks(std::vector<Location>& locations, SampleMarks marks, CodeMap& code) {
-  const auto caller = std::find_if(locations.begin(), locations.end(), [&code](const Location& location) {
-    return is_managed_frame(location, code);
+void add_marks(std::vector<Location>& locations, SampleMarks marks, ProcessId process, CodeMap& code) {
+  const auto caller = std::find_if(locations.begin(), locations.end(), [&](const Location& location) {
+    return is_managed_frame(location, process, code);
   });
   const bool is_in_jit = std::any_of(locations.begin(), caller, [&code](const Location& location) {
-    return code.function(location.function).name.module() == "libclrjit";
+    return code.function(location.function).name.module() == "libclrjit.so";
   });
   if (marks.work == RuntimeWork::none && is_in_jit) marks.work = RuntimeWork::jit;
 

@@ -64,13 +64,13 @@ void StackReader::read_unwound(RecordedStack stack) {
       !stack.addresses.empty() && stack.addresses.back() == collector::lost_root_address;
   if (has_lost_root) stack.addresses = stack.addresses.first(stack.addresses.size() - 1);
   code_.resolve(stack.process, stack.addresses, stack.time_ms, locations_);
-  fold_native_frames(locations_, code_);
+  if (!locations_.empty()) locations_.front().kind = AddressKind::exact;
+  fold_native_frames(locations_, stack.process, code_);
   if (stack.cause == StackCause::stored_wait) {
     fold_native_wait();
   } else {
-    if (!locations_.empty()) locations_.front().kind = AddressKind::exact;
     code_.add_inlined(locations_, stack.time_ms);
-    add_marks(locations_, stack.marks, code_);
+    add_marks(locations_, stack.marks, stack.process, code_);
   }
   if (has_lost_root && !locations_.empty()) locations_.push_back({0, FunctionId::truncated});
 }

@@ -18,6 +18,7 @@ KernelSampler::KernelSampler(int64_t process, std::unique_ptr<SampleRings> rings
 
 void KernelSampler::subscribe(Dispatcher& runtime_events) {
   code_.follow(runtime_events);
+  inlined_calls_.follow(runtime_events);
 }
 
 Milliseconds KernelSampler::poll(Instant now, AddedEvents& events) {
@@ -70,6 +71,7 @@ void KernelSampler::store(const SampledMoment& moment, const std::vector<uint64_
   for (size_t at = 0; at < stack.size(); ++at) {
     const uint64_t instruction = at == 0 ? stack[at] : stack[at] - 1;  // within the call
     native_names_.describe(instruction, moment.time, events);
+    inlined_calls_.describe(instruction, moment.time, events);
   }
   if (!stack.empty()) hot_code_.count(stack.front(), moment.time, events);
   collector::KernelSample sample;

@@ -8,6 +8,10 @@ namespace pvanalyze::record {
 void NativeNames::describe(uint64_t address, Instant time, AddedEvents& events) {
   const MappedCode* const mapped = code_.mapped_at(address);
   if (mapped == nullptr || mapped->file == nullptr) return;
+  constexpr size_t most_remembered = 30'000;
+  if (described_.size() > most_remembered) described_.clear();
+  if (std::exchange(described_[address], mapped->file) == mapped->file) return;
+
   const CodeMapping& mapping = mapped->mapping;
   const std::optional<uint64_t> own_address = mapped->elf_address_of(address);
   const uint64_t bias = address - own_address.value_or(address);

@@ -61,7 +61,9 @@ std::optional<SamplerRefusal> open_kernel_sampler(ProbeSetup& setup) {
   if (!code) return SamplerRefusal{false, "the process's files in /proc cannot be read; use sudo"};
 
   auto sampler = std::make_unique<KernelSampler>(target.id, std::get<0>(std::move(opened)), std::move(code));
-  if (!target.is_suspended && sampler->code().has_managed_code()) {
+  if (target.is_suspended) {
+    add_providers(setup.session.providers, InlinedCalls::providers);
+  } else if (sampler->code().has_managed_code()) {
     learn_loaded_methods(target, setup.patience, sampler->code());
   }
   std::erase_if(setup.session.providers, is_runtime_sampler);

@@ -1,8 +1,10 @@
 #include "pvanalyze/record/trace_copier.h"
 
+#include "pvanalyze/schema/clr/code_events.h"
 #include "support/check.h"
 #include "support/copier_rig.h"
 #include "support/files.h"
+#include "support/runtime_trace.h"
 
 namespace pvanalyze::test {
 namespace {
@@ -51,6 +53,34 @@ TEST_CASE("readings go among the runtime's events in time order, and none counts
   CHECK(result.code == 0);
   CHECK(column(result.json(), "eventName") == "ProviderEnabled ProcessCpu Ping ProcessCpu Ping ProcessCpu");
   CHECK(rig.copier.lost_events() == 0);
+}
+
+TEST_CASE("probes end at the rundown, which those that follow the runtime still hear", "[record]") {
+  struct Listener final : record::Probe {
+    Milliseconds poll(record::Instant now, record::AddedEvents& events) override {
+      events.add(now, collector::ProcessCpu{});
+      return Milliseconds(1);
+    }
+    void stop(record::Instant /*now*/, record::AddedEvents& /*events*/) override {}
+    void subscribe(Dispatcher& events) override {
+      events.on<clr::MethodListed>([this](const Event&, const clr::MethodListed&) { ++*methods; });
+    }
+    std::shared_ptr<int> methods;
+  };
+  const auto methods = std::make_shared<int>();
+  CopierRig rig({[&methods](record::ProbeSetup& setup) {
+    auto listener = std::make_unique<Listener>();
+    listener->methods = methods;
+    setup.probes.push_back(std::move(listener));
+  }});
+  RuntimeTrace runtime;
+  runtime.blocking_gc(1, 0, 50, 51);
+  runtime.method("App.Program", "Main");
+  for (const double ms : {20, 60'000}) rig.poll_at(ms);
+  rig.take(runtime.finish());
+  CHECK(*methods == 1);
+  CHECK(methods.use_count() == 2);
+  CHECK(json_of(rig.finish(), "events --type ProcessCpu").size() == 1);
 }
 
 TEST_CASE("the copier counts the events that the runtime lost", "[record]") {

@@ -30,9 +30,10 @@ inline constexpr std::string_view estimated_kernel_frame = "[kernel, estimated]"
 
 // Both take the locations innermost first.
 
-// Leaves out how the thread got to its first managed method, and makes one frame of a module's unnamed ones.
-void fold_native_frames(std::vector<Location>& locations, CodeMap& code);
+// Leaves out stubs, and how the thread got to its first managed method. Makes one frame of a module's unnamed
+// ones.
+void fold_native_frames(std::vector<Location>& locations, ProcessId process, CodeMap& code);
 
-void add_marks(std::vector<Location>& locations, SampleMarks marks, CodeMap& code);
+void add_marks(std::vector<Location>& locations, SampleMarks marks, ProcessId process, CodeMap& code);
 
 }  // namespace pvanalyze

@@ -4,6 +4,7 @@
 
 #include "pvanalyze/record/probe.h"
 #include "pvanalyze/record/sampler/hot_code.h"
+#include "pvanalyze/record/sampler/inlined_calls.h"
 #include "pvanalyze/record/sampler/native_names.h"
 #include "pvanalyze/record/sampler/unwinder.h"
 
@@ -44,6 +45,7 @@ class KernelSampler final : public Probe {
   CodeSpace code_;
   Unwinder unwinder_{code_};
   NativeNames native_names_{code_};
+  InlinedCalls inlined_calls_{code_.process()};
   HotCode hot_code_{code_, native_names_};
   std::multimap<Instant, HeldSample> held_;
   bool is_sampling_ = false;

@@ -24,6 +24,7 @@ class NativeNames {
   CodeSpace& code_;
   std::set<std::pair<const CodeFile*, uint64_t>> modules_;    // by the start of the mapping
   std::set<std::pair<const CodeFile*, uint64_t>> functions_;  // by their start
+  HashMap<uint64_t, const CodeFile*> described_;              // a cache of the latest addresses
   std::map<const CodeFile*, std::unique_ptr<ElfFile>> debug_files_;
 };
 

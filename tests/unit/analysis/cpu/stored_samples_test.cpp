@@ -49,8 +49,8 @@ TEST_CASE("the GC and the JIT are frames under the method that caused their work
   story.ran(11, 14, {story.work}, {}, 2);
   story.ran(40, 47, {KernelStory::in_jit, KernelStory::in_runtime});
   const std::string main = "App!App.P.Main();";
-  CHECK(story.folded().out == main + "App!App.P.Work() 3000\n" + main + "App!App.P.Work();[GC] 18000\n" + main +
-                                  "App!App.P.Work();libcoreclr!? 10000\n" + main + "[JIT] 7000\n");
+  CHECK(story.folded().out == main + "App!App.P.Work() 3000\n" + main + "App!App.P.Work();[GC] 18000\n" +
+                                  main + "App!App.P.Work();libcoreclr.so!? 10000\n" + main + "[JIT] 7000\n");
 }
 
 TEST_CASE("time without samples goes to the thread's system calls, in a frame that says so", "[sampler]") {
@@ -59,7 +59,8 @@ TEST_CASE("time without samples goes to the thread's system calls, in a frame th
   story.ran(58, 60, {story.work}, SamplePlace::after_system_call);
   story.read_until(200);
   const Result result = story.folded();
-  CHECK_THAT(result.out, has("Main() 58000\n") && has("Work() 2000\n") && has("Work();[kernel, estimated] 140000\n"));
+  CHECK_THAT(result.out,
+             has("Main() 58000\n") && has("Work() 2000\n") && has("Work();[kernel, estimated] 140000\n"));
   CHECK_THAT(result.err, has("70% of the CPU time is the kernel's own") && has("--sampler runtime"));
   CHECK(real(json_of(story.finish(), "cpustacks --from 101 --to 200")["totalCpuTimeMs"]) == 100);
 }

@@ -31,21 +31,24 @@ class SavedRings final : public SampleRings {
 Buffer recording_of_frames(std::initializer_list<std::string> files, const Buffer& last_record = {}) {
   SavedProcess saved("frames");
   saved.records.push_back(last_record);
-  for (const std::string& name : files) saved.code->files["/" + name] = read_bytes(source_root / "testdata/sampler" / name);
+  for (const std::string& name : files)
+    saved.code->files["/" + name] = read_bytes(source_root / "testdata/sampler" / name);
   CopierRig rig({[&saved](record::ProbeSetup& setup) {
-    setup.probes.push_back(std::make_unique<record::KernelSampler>(saved.id, std::make_unique<SavedRings>(saved.records),
-                                                                   std::move(saved.code)));
+    setup.probes.push_back(std::make_unique<record::KernelSampler>(
+        saved.id, std::make_unique<SavedRings>(saved.records), std::move(saved.code)));
   }});
   rig.poll_at(10);
   rig.take(TraceBuilder().finish());
   return rig.finish();
 }
 
-constexpr const char* whole_native_stack = "frames!main;frames!mill::pour;frames!mill::sift;frames!mill::grind ";
+constexpr const char* whole_native_stack =
+    "frames!main;frames!mill::pour;frames!mill::sift;frames!mill::grind ";
 
 }  // namespace
 
-TEST_CASE("native frames are unwound by their tables, and named from the file beside the program", "[sampler]") {
+TEST_CASE("native frames are unwound by their tables, and named from the file beside the program",
+          "[sampler]") {
   if (!ElfFile::is_supported()) return;
   const Buffer trace = recording_of_frames({"frames", "frames.dbg"});
   CHECK_THAT(run(trace, "cpustacks --format folded --strict").out, has(whole_native_stack));
@@ -65,7 +68,7 @@ TEST_CASE("--symbols names a stripped module later, if the file is of the same b
   const std::string line = "cpustacks --format folded --symbols " + folder.quoted();
   CHECK_THAT(run(trace, line).out, has(whole_native_stack));
 
-  const size_t build_id = as_chars(symbols).find(as_chars(from_hex("76c004a6890c83c5")));
+  const size_t build_id = as_chars(symbols).find(as_chars(from_hex("b8a0a9d214f6de77")));
   ++symbols.at(build_id);
   folder.put("frames.dbg", symbols);
   CHECK_THAT(run(trace, line).out, !has("mill::"));

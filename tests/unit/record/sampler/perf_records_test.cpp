@@ -13,13 +13,15 @@ TEST_CASE("records come out of a ring whole, wherever it wraps", "[sampler]") {
   for (int round = 0; round < 500; ++round) {
     const uint64_t begin = position;
     std::vector<Buffer> written;
-    for (size_t size = 8 + 8 * (random() % 12); position + size - begin <= ring.size(); size = 8 + 8 * (random() % 12)) {
+    for (size_t size = 8 + 8 * (random() % 12); position + size - begin <= ring.size();
+         size = 8 + 8 * (random() % 12)) {
       Payload record = Payload().u32(99).u16(0).u16(static_cast<uint16_t>(size));
       while (record.size() < size) record.u8(static_cast<uint8_t>(random()));
       for (const uint8_t byte : written.emplace_back(record.bytes())) ring[position++ % ring.size()] = byte;
     }
     std::vector<Buffer> read;
-    record::for_each_record({ring, begin, position}, [&read](Bytes bytes) { read.emplace_back(bytes.begin(), bytes.end()); });
+    record::for_each_record({ring, begin, position},
+                            [&read](Bytes bytes) { read.emplace_back(bytes.begin(), bytes.end()); });
     REQUIRE(read == written);
   }
 }

@@ -13,7 +13,8 @@ namespace pvanalyze::test {
 inline Buffer from_hex(std::string_view digits) {
   Buffer bytes;
   for (size_t at = 0; at < digits.size(); at += digits[at] == ' ' ? 1U : 2U) {
-    if (digits[at] != ' ') bytes.push_back(static_cast<uint8_t>(std::stoi(std::string(digits.substr(at, 2)), nullptr, 16)));
+    if (digits[at] != ' ')
+      bytes.push_back(static_cast<uint8_t>(std::stoi(std::string(digits.substr(at, 2)), nullptr, 16)));
   }
   return bytes;
 }
@@ -31,7 +32,8 @@ class FakeProcessCode final : public ProcessCode {
   size_t read(const CodeMapping& /*mapping*/, uint64_t address, std::span<uint8_t> buffer) override {
     for (uint8_t& byte : buffer) {
       const auto next = pieces.upper_bound(address);
-      const bool is_known = next != pieces.begin() && address - std::prev(next)->first < std::prev(next)->second.size();
+      const bool is_known =
+          next != pieces.begin() && address - std::prev(next)->first < std::prev(next)->second.size();
       byte = is_known ? std::prev(next)->second[address - std::prev(next)->first] : 0;
       ++address;
     }
@@ -59,8 +61,9 @@ struct SavedProcess {
       const size_t begin = full_name.find("::") + 2;
       const std::string own_name = full_name.substr(begin, full_name.find('(') - begin);
       const Buffer& bytes = code->pieces[start] = from_hex(method["code"].get<std::string>());
-      methods.emplace_back(record::ManagedBody{start, start + bytes.size(), Hash()(own_name), full_name.ends_with("OSR]")},
-                           own_name);
+      methods.emplace_back(
+          record::ManagedBody{start, start + bytes.size(), Hash()(own_name), full_name.ends_with("OSR]")},
+          own_name);
     }
   }
 
@@ -68,7 +71,8 @@ struct SavedProcess {
   std::string methods_at(std::span<const uint64_t> addresses) const {
     std::string names;
     for (const uint64_t address : addresses) {
-      for (const auto& [body, name] : methods) names += address >= body.start && address < body.end ? name + " " : "";
+      for (const auto& [body, name] : methods)
+        names += address >= body.start && address < body.end ? name + " " : "";
     }
     return names;
   }

@@ -16,7 +16,9 @@ struct SavedLoop {
     for (const auto& [body, name] : saved.methods) code.add(body);
   }
 
-  std::string methods_of(const record::ThreadState& state) { return saved.methods_at(unwinder.unwind(state).addresses); }
+  std::string methods_of(const record::ThreadState& state) {
+    return saved.methods_at(unwinder.unwind(state).addresses);
+  }
 
   record::ThreadState state_in_leaf() const {
     const auto found = std::find_if(saved.records.begin(), saved.records.end(), [this](const Buffer& record) {
