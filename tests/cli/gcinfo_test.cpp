@@ -77,6 +77,14 @@ TEST_CASE("a gcinfo reads the same in any culture, encoding and wrapping", "[gci
     CHECK(run(variant, line).out == expected);
 }
 
+TEST_CASE("a GC with a size that is no number is skipped, and not read as 0", "[gcinfo]") {
+  std::string content = read_text(source_root / "tests/fuzz/seeds/gcinfo/insights-parser");
+  content.replace(content.find("4000000"), 7, GENERATE("null", "\"n/a\"", "-5"));
+  const Result result = run(Payload().raw(content).bytes(), "gcstats --timeline --format json");
+  CHECK(column(result.json(), "gcNumber") == "2 3");
+  CHECK_THAT(result.err, has("warning: skipped 1"));
+}
+
 TEST_CASE("a cut gcinfo gives its whole GCs, with a warning", "[gcinfo]") {
   const Buffer whole = real_trace(GENERATE(perfview_list, insights_list));
   const Document all = json_of(whole, "gcstats --timeline");

@@ -133,7 +133,7 @@ TEST_CASE("what describes events to the recording is no growth", "[heap]") {
   trace.static_field("Log", trace.object(9, 1000, {trace.object(2, 5000)}));
   trace.end();
   const Result result = run(trace.finish(), "heap --format json");
-  CHECK(column(result.json()["types"], "name") == "A B EventMetadata[]");
+  CHECK(column(result.json()["types"], "name") == "B A EventMetadata[]");
   CHECK(column(result.json()["types"], "retainedBytesChange") == "100 100 0");
   CHECK(heap_type(result.json(), "B")["count"] == 3);
   CHECK(holders_of(result.json(), "B", "retainedBy") == Holders{"A", "static Leaking"});

@@ -64,7 +64,7 @@ TEST_CASE("a wrong file is told by what it is", "[input]") {
       {bytes_of(R"({"traceEvents":[]})"), "JSON text"},
       {bytes_of("version https://git-lfs.github.com/spec/v1\noid sha256:00\n"), "git lfs pull"},
       {Payload().u16(0xFEFF).text("Nettrace").bytes(), "PowerShell"},
-      {Payload().u32(65536).zeros(68).u32(0xC0020002).zeros(100).bytes(), "ETL"},
+      {Payload().u32(65536).zeros(68).u32(0xC0020002).zeros(100).bytes(), "not a .etl"},
       {Payload().u32(20).raw("!FastSerialization.1").zeros(15).raw("GCHeapDump").zeros(50).bytes(), "gcdump"},
       {bytes_of("BZh91AY&SY"), "unpack it first"},
       {Buffer(100), "or .nettrace file, nor a gzip"},

@@ -62,11 +62,12 @@ Findings find_induced_gcs(const Survey& survey) {
   const PauseStatistics induced = survey.part<GcPart>().induced_pauses();
   if (induced.count == 0) return {};
   const auto& part = survey.part<GcAskersPart>();
+  const bool has_events = survey.header().traits.finished_kind.empty();
   return {{fmt::format("The program asked for {}, which paused it for {:.1f} ms.",
                        counted(induced.count, "GC"), induced.total_ms),
-           {"events", "--type GCTriggered --payload Induced --stacks"},
-           induced.total_ms,
-           place_of(part.sites, part.askers.weights())}};
+           has_events ? NextStep{"events", "--type GCTriggered --payload Induced --stacks"}
+                      : NextStep{"gcstats", "--timeline"},
+           induced.total_ms, place_of(part.sites, part.askers.weights())}};
 }
 
 struct PinsPart final : SurveyPart {

@@ -8,11 +8,10 @@
 namespace pvanalyze::gcinfo {
 namespace {
 
-// Nothing for a negative number, whichever sign it has.
 std::string without_grouping(std::string_view text, std::string_view decimal_mark) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
-  if (text.empty() || !is_digit(text.front()) || !is_digit(text.back())) return {};
-  std::string plain;
+  if (text.empty() || !is_digit(text.back())) return {};
+  std::string plain = is_digit(text.front()) ? "" : "-";  // Cultures have several minus signs.
   for (; !text.empty(); text.remove_prefix(1)) {
     if (text.starts_with(decimal_mark)) plain += '.';
     if (is_digit(text.front())) plain += text.front();
@@ -33,6 +32,11 @@ Enum value_named(std::string_view enumeration, std::string_view name) {
 }  // namespace
 
 std::optional<double> Fields::number(const std::string& name) const {
+  const std::optional<double> value = signed_number(name);
+  return value >= 0.0 ? value : std::nullopt;
+}
+
+std::optional<double> Fields::signed_number(const std::string& name) const {
   constexpr double largest = 1e15;
   std::string plain(trim(text(name)));
   if (decimal_mark.empty()) {
@@ -41,13 +45,19 @@ std::optional<double> Fields::number(const std::string& name) const {
     plain = without_grouping(plain, decimal_mark);
   }
   const std::optional<double> value = libraries::parse_real(plain);
-  return value >= 0.0 && value <= largest ? value : std::nullopt;
+  return value >= -largest && value <= largest ? value : std::nullopt;
 }
 
 std::optional<uint32_t> Fields::count(const std::string& name) const {
   const std::optional<double> value = number(name);
   if (!value || *value > UINT32_MAX) return std::nullopt;
   return static_cast<uint32_t>(*value);
+}
+
+double Fields::size(const std::string& name, size_t& unreadable) const {
+  const std::optional<double> bytes = number(name);
+  if (!bytes && !text(name).empty()) ++unreadable;
+  return bytes.value_or(0);
 }
 
 std::optional<finished::Gc> Fields::gc(const std::string& number_name,
@@ -64,10 +74,10 @@ std::optional<finished::Gc> Fields::gc(const std::string& number_name,
   return result;
 }
 
-clr::GcPerHeapHistory::Generation Fields::generation() const {
+clr::GcPerHeapHistory::Generation Fields::generation(size_t& unreadable) const {
   clr::GcPerHeapHistory::Generation record{};
-  auto fill = [this](const char* name, uint64_t& bytes) {
-    bytes = static_cast<uint64_t>(number(name).value_or(0));
+  auto fill = [&](const char* name, uint64_t& bytes) {
+    bytes = static_cast<uint64_t>(size(name, unreadable));
   };
   record.fields(fill);  // The tools have kept the names of the event's fields.
   return record;

@@ -20,12 +20,16 @@ struct Fields {
 
   // Nothing unless it is a plausible size, count or time.
   std::optional<double> number(const std::string& name) const;
+  std::optional<double> signed_number(const std::string& name) const;
   std::optional<uint32_t> count(const std::string& name) const;
+
+  // 0 if it is absent, as what older runtimes lack is. Anything but a number is counted in `unreadable`.
+  double size(const std::string& name, size_t& unreadable) const;
 
   // Nothing unless it has a number and a generation.
   std::optional<finished::Gc> gc(const std::string& number_name, const std::string& generation_name) const;
 
-  clr::GcPerHeapHistory::Generation generation() const;
+  clr::GcPerHeapHistory::Generation generation(size_t& unreadable) const;
 };
 
 }  // namespace pvanalyze::gcinfo

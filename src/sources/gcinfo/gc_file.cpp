@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/text.h"
 #include "pvanalyze/base/unicode.h"
 #include "pvanalyze/base/units.h"
 
@@ -14,8 +15,8 @@ namespace pvanalyze::gcinfo {
 void GcFile::set_process(std::optional<uint32_t> id, std::string_view name, std::string_view command_line) {
   if (id) file_.header.process = ProcessId{*id};
   finished::Process process;
-  process.process_name = from_utf8(as_bytes(name));
-  process.command_line = from_utf8(as_bytes(command_line));
+  process.process_name = from_utf8(as_bytes(trim(name)));
+  process.command_line = from_utf8(as_bytes(trim(command_line)));
   file_.add(0, std::move(process));
 }
 
@@ -28,7 +29,8 @@ void GcFile::add_gc(double start_ms, double end_ms, finished::Gc gc) {
 void GcFile::add_allocated(double time_ms, double bytes) {
   file_.duration_ms = std::max(file_.duration_ms, time_ms);
   finished::Allocated allocated;
-  allocated.bytes = bytes;
+  allocated.bytes = std::max(0.0, bytes - overestimated_bytes_);
+  overestimated_bytes_ = std::max(0.0, overestimated_bytes_ - bytes);
   file_.add(time_ms, std::move(allocated));
 }
 

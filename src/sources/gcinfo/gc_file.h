@@ -17,6 +17,7 @@ class GcFile {
   void set_process(std::optional<uint32_t> id, std::string_view name, std::string_view command_line);
   void add_gc(double start_ms, double end_ms, finished::Gc gc);
   void skip_gc() { ++file_.damage.damaged_blocks; }
+  // An estimate can be negative, to correct earlier ones. It is taken off those that follow.
   void add_allocated(double time_ms, double bytes);
 
   // Throws InputError if it has no GC, and something is wrong with it.
@@ -25,6 +26,7 @@ class GcFile {
  private:
   FinishedFile file_;
   std::vector<uint32_t> gc_numbers_;
+  double overestimated_bytes_ = 0;
 };
 
 void read_perfview_xml(std::string_view text, GcFile& file);

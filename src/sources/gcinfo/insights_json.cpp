@@ -21,10 +21,10 @@ finished::AllocationTick tick_of(const Fields& fields) {
 }
 
 // The pinned heap has no field, but is part of the total.
-void read_sizes_after(const Fields& fields, finished::Gc& gc) {
+void read_sizes_after(const Fields& fields, finished::Gc& gc, size_t& unreadable) {
   const std::optional<double> total = fields.number("TotalHeapSize");
   if (!total) return;
-  const auto size_of = [&fields](const char* name) { return fields.number(name).value_or(0); };
+  const auto size_of = [&](const char* name) { return fields.size(name, unreadable); };
   auto& sizes = gc.sizes_after.emplace();
   sizes = {size_of("GenerationSize0"), size_of("GenerationSize1"), size_of("GenerationSize2"),
            size_of("GenerationSizeLOH")};
@@ -44,7 +44,7 @@ class InsightsReader {
 
   void take(std::string_view path, const Fields& fields) {
     if (path.starts_with("/gcData/*/data/Heaps/*/Generations/")) {
-      heap_.push_back(fields.generation());
+      heap_.push_back(fields.generation(unreadable_sizes_));
     } else if (path == "/gcData/*/data/Heaps/*") {
       heaps_.push_back(std::exchange(heap_, {}));
     } else if (path == "/gcData/*/data") {
@@ -81,12 +81,12 @@ class InsightsReader {
     std::vector<finished::Gc::Heap> heaps = std::exchange(heaps_, {});
     std::optional<finished::Gc> gc = fields.gc("Id", "generation");
     const std::optional<double> start_ms = fields.number("PauseStartRelativeMSec");
-    if (!gc || !gc->pause_ms || !start_ms) return file_.skip_gc();
+    if (gc) read_sizes_after(fields, *gc, unreadable_sizes_);
+    if (std::exchange(unreadable_sizes_, 0) > 0 || !gc || !gc->pause_ms || !start_ms) return file_.skip_gc();
 
     const double end_ms = *start_ms + *gc->pause_ms;
     gc->pause_start_ms = gc_start_ms_ = *start_ms;
     if (may_run_in_background(*gc)) gc->pause_ms.reset();
-    read_sizes_after(fields, *gc);
     gc->promoted = fields.number("TotalPromoted");
     gc->heap_count = fields.count("NumHeaps");
     gc->heaps = std::move(heaps);
@@ -96,6 +96,7 @@ class InsightsReader {
   GcFile& file_;
   finished::Gc::Heap heap_;
   std::vector<finished::Gc::Heap> heaps_;
+  size_t unreadable_sizes_ = 0;  // of the GC that is being read
   double gc_start_ms_ = 0;
   std::vector<finished::AllocationTick> ticks_before_gc_;
   std::vector<finished::AllocationTick> all_ticks_;

@@ -17,7 +17,7 @@ class JsonObjects final : public nlohmann::json::json_sax_t {
 
   explicit JsonObjects(const Visitor& visit) : visit_(visit) {}
 
-  bool null() override { return true; }
+  bool null() override { return add(" "); }  // It is no number, and no name either.
   bool boolean(bool /*value*/) override { return true; }
   bool binary(binary_t& /*value*/) override { return true; }
   bool number_integer(number_integer_t value) override { return add(std::to_string(value)); }

@@ -25,13 +25,24 @@ Fields attributes_of(const pugi::xml_node& node, std::string_view decimal_mark) 
   return {[node](const std::string& name) { return node.attribute(name.c_str()).value(); }, decimal_mark};
 }
 
-void read_heap_stats(const Fields& stats, finished::Gc& gc) {
-  auto& sizes = gc.sizes_after.emplace();
-  gc.promoted = 0;
-  for (size_t index = 0; index < sizes.size(); ++index) {
-    sizes[index] = stats.number("GenerationSize" + std::to_string(index)).value_or(0);
-    *gc.promoted += stats.number("TotalPromotedSize" + std::to_string(index)).value_or(0);
+// False if a size is no number.
+bool read_sizes(const pugi::xml_node& event, std::string_view mark, finished::Gc& gc) {
+  size_t unreadable = 0;
+  if (const pugi::xml_node heap_stats = event.child("HeapStats")) {
+    const Fields stats = attributes_of(heap_stats, mark);
+    auto& sizes = gc.sizes_after.emplace();
+    gc.promoted = 0;
+    for (size_t index = 0; index < sizes.size(); ++index) {
+      sizes[index] = stats.size("GenerationSize" + std::to_string(index), unreadable);
+      *gc.promoted += stats.size("TotalPromotedSize" + std::to_string(index), unreadable);
+    }
   }
+  for (const pugi::xml_node history : event.child("PerHeapHistories").children("PerHeapHistory")) {
+    finished::Gc::Heap& heap = gc.heaps.emplace_back();
+    for (const pugi::xml_node data : history.children("GenData"))
+      heap.push_back(attributes_of(data, mark).generation(unreadable));
+  }
+  return unreadable == 0;
 }
 
 void read_gc_event(const pugi::xml_node& event, GcFile& file) {
@@ -39,24 +50,18 @@ void read_gc_event(const pugi::xml_node& event, GcFile& file) {
   const Fields fields = attributes_of(event, mark);
   std::optional<finished::Gc> gc = fields.gc("GCNumber", "GCGeneration");
   const std::optional<double> pause_start_ms = fields.number("PauseStartRelativeMSec");
-  if (!gc || !gc->pause_ms || !pause_start_ms) return file.skip_gc();
+  if (!gc || !gc->pause_ms || !pause_start_ms || !read_sizes(event, mark, *gc)) return file.skip_gc();
 
   gc->pause_start_ms = *pause_start_ms;
   gc->cpu_ms = fields.number("GCCpuMSec");
   if (const std::optional<double> peak_mb = fields.number("SizePeakMB"))
     gc->size_before = *peak_mb * bytes_per_mb;
-  if (const pugi::xml_node stats = event.child("HeapStats")) read_heap_stats(attributes_of(stats, mark), *gc);
   gc->heap_count = attributes_of(event.child("GlobalHeapHistory"), mark).count("NumHeaps");
-  for (const pugi::xml_node history : event.child("PerHeapHistories").children("PerHeapHistory")) {
-    finished::Gc::Heap& heap = gc->heaps.emplace_back();
-    for (const pugi::xml_node data : history.children("GenData"))
-      heap.push_back(attributes_of(data, mark).generation());
-  }
 
   const double start_ms = fields.number("GCStartRelativeMSec").value_or(*pause_start_ms);
   const double end_ms =
       std::max(*pause_start_ms + *gc->pause_ms, start_ms + fields.number("GCDurationMSec").value_or(0));
-  if (const std::optional<double> allocated_mb = fields.number("AllocedSinceLastGC"))
+  if (const std::optional<double> allocated_mb = fields.signed_number("AllocedSinceLastGC"))
     file.add_allocated(start_ms, *allocated_mb * bytes_per_mb);
   file.add_gc(start_ms, end_ms, std::move(*gc));
 }

@@ -11,7 +11,7 @@
 
 namespace pvanalyze::finished {
 
-inline constexpr std::string_view provider_name = "Finished";
+inline constexpr std::string_view provider_name = "Pvanalyze-Finished";
 
 // `Struct` has a static `name`, which is that of its events.
 template <class Struct>

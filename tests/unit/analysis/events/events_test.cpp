@@ -23,7 +23,7 @@ TEST_CASE("old ticks give no counts and say so", "[alloc]") {
   const Result result = run(trace.finish(), "alloc --format json");
   CHECK(result.json()["totalAllocations"].is_null());
   CHECK(result.json()["totalBytes"] == 100'000);
-  CHECK_THAT(result.err, has("note: allocation ticks from before .NET 6"));
+  CHECK_THAT(result.err, has("before .NET 6 their byte totals are not reliable"));
 }
 
 TEST_CASE("only the best source of allocations counts", "[alloc]") {
