@@ -254,6 +254,18 @@ TEST_CASE("rare slow requests are explained by what they did", "[causes]") {
   CHECK_THAT(text(shop.findings().at(0)["method"]), has("Reserve"));
 }
 
+TEST_CASE("a generated stub is named by its route", "[causes]") {
+  ServiceTrace trace;
+  const Stack stub{trace.method("dynamicClass", "lambda_method4")};
+  for (int n = 0; n < 10; ++n) {
+    const std::string path = n % 2 == 0 ? "/price/7" : "/ping";
+    trace.kestrel({}, 200.0 * n, true, std::to_string(n), path);
+    if (n % 2 == 0) trace.samples(200 * n + 1, 200 * n + 190, 1, stub);
+    trace.kestrel({}, 200.0 * n + 195, false, std::to_string(n), path);
+  }
+  CHECK_THAT(run(trace.finish(), "summary --format json").out, has("(in the handler of GET /price/{id})"));
+}
+
 TEST_CASE("a trace with only the times of requests leads to the recording that has more", "[causes]") {
   ServiceTrace trace;
   for (int n = 0; n < 3; ++n) {

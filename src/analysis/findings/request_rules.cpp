@@ -3,8 +3,10 @@
 
 #include <algorithm>
 
+#include "pvanalyze/analysis/cpu/cpu_subject.h"
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/rules.h"
+#include "pvanalyze/analysis/requests/request_places.h"
 #include "pvanalyze/analysis/requests/sql_text.h"
 #include "request_evidence.h"
 
@@ -20,17 +22,13 @@ struct Explanation {
   std::optional<FrameName> place;
 };
 
-Explanation explain_thread_time(const TimeUse& use, const Survey& survey) {
-  const ThreadKey any_thread{survey.processes().front().id};
-  std::vector<OriginWeight> weights;
-  for (const auto& [site, time_ms] : use.sampled_ms) weights.push_back({{any_thread, site}, {time_ms, 1}});
-  // The kernel's samples tell only where it ran.
-  if (weights.empty()) {
-    for (const auto& [site, count] : use.kernel_samples)
-      weights.push_back({{any_thread, site}, {static_cast<double>(count), count}});
-  }
-  const std::vector<HeavyFrame> frames = heavy_frames(survey.part<RequestsPart>().sites(), weights);
-  if (frames.empty() || frames.front().percent < 50) return {"kept a thread busy or blocked"};
+Explanation explain_thread_time(const TimeUse& use, double thread_ms, const Survey& survey) {
+  const auto& part = survey.part<RequestsPart>();
+  const std::optional<Profile>& running = survey.part<CpuPart>().running;
+  const double sample_ms = amount_in(running).value_or(0) / std::max(1.0, samples_in(running).value_or(0));
+  const std::vector<HeavyFrame> frames = heavy_frames(
+      part.sites(), thread_time_stacks(use, part.evidence().time, survey.processes().front().id, sample_ms));
+  if (frames.empty() || frames.front().amount < thread_ms / 3) return {"kept a thread busy or blocked"};
   return {"kept a thread in " + frames.front().words, frames.front().place};
 }
 
@@ -41,7 +39,7 @@ std::optional<Explanation> explain_time(const TimeUse& use, double total_ms, con
   for (const auto& [site, time_ms] : use.sampled_ms) thread_ms += time_ms;
   if (use.gc_pause_ms >= half_ms) return Explanation{"stood still for GCs"};
   if (use.lock_wait_ms >= half_ms) return Explanation{"waited for a lock"};
-  if (thread_ms >= half_ms) return explain_thread_time(use, survey);
+  if (thread_ms >= half_ms) return explain_thread_time(use, thread_ms, survey);
   const std::vector<AwaitRow> awaits = survey.part<RequestsPart>().places().rows_of(use.awaits);
   if (awaits.empty() || awaits.front().waited_ms < half_ms) return std::nullopt;
   const AwaitRow& await = awaits.front();

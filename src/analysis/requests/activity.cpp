@@ -34,6 +34,11 @@ std::optional<std::string_view> Attributes::find(std::string_view key) const {
   return std::nullopt;
 }
 
+void TimeUse::add_long_visit(const ThreadVisit& visit) {
+  constexpr size_t most_long_visits = 200;
+  if (long_visits.size() < most_long_visits) long_visits.push_back(visit);
+}
+
 TimeUse& TimeUse::operator+=(const TimeUse& other) {
   unknown_ms += other.unknown_ms;
   gc_pause_ms += other.gc_pause_ms;
@@ -46,6 +51,8 @@ TimeUse& TimeUse::operator+=(const TimeUse& other) {
   for (const auto& [site, count] : other.kernel_samples) kernel_samples[site] += count;
   tick_bytes += other.tick_bytes;
   sampled_bytes += other.sampled_bytes;
+  for (const ThreadVisit& visit : other.long_visits) add_long_visit(visit);
+  for (const auto& [site, count] : other.first_thread_samples) first_thread_samples[site] += count;
   add_awaits(awaits, other.awaits);
   return *this;
 }

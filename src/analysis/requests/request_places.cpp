@@ -1,8 +1,22 @@
 #include "pvanalyze/analysis/requests/request_places.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace pvanalyze {
+namespace {
+
+bool is_under_stub(const FrameName& frame, SiteId site, CallSites& sites) {
+  bool has_frame = false;
+  for (const FunctionId function : sites.methods(site)) {
+    const FrameName& name = sites.code().function(function).name;
+    has_frame = has_frame || name.full() == frame.full();
+    if (has_frame && name.qualified_method().starts_with("dynamicClass.lambda_method")) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 std::optional<PlaceShare> main_place(const ActivityRow& row, AwaitPlaces& places) {
   OrderedMap<FrameName, double> times_ms;
@@ -18,6 +32,37 @@ std::optional<PlaceShare> main_place(const ActivityRow& row, AwaitPlaces& places
 std::optional<FrameName> place_of(const ActivityRow& row, AwaitPlaces& places) {
   const std::optional<PlaceShare> main = main_place(row, places);
   return main ? std::optional(main->place) : std::nullopt;
+}
+
+std::vector<OriginWeight> thread_time_stacks(const TimeUse& use, const TimeEvidence& evidence,
+                                             ProcessId process, double sample_ms) {
+  std::vector<OriginWeight> stacks;
+  const auto add = [&](SiteId site, double time_ms) { stacks.push_back({{{process}, site}, {time_ms, 1}}); };
+  for (const auto& [site, time_ms] : use.sampled_ms) add(site, time_ms);
+  if (!stacks.empty()) return stacks;
+  for (const auto& [site, count] : use.kernel_samples) add(site, static_cast<double>(count) * sample_ms);
+  for (const auto& [wait, site] : evidence.long_waits) {
+    for (const ThreadVisit& visit : use.long_visits) {
+      const double shared_ms = std::min(wait.end_ms, visit.end_ms) - std::max(wait.begin_ms, visit.begin_ms);
+      if (wait.thread == visit.thread && shared_ms > 0) add(site, shared_ms);
+    }
+  }
+  return stacks;
+}
+
+const ActivityRow* endpoint_of_stub_around(const FrameName& frame, const std::vector<ActivityRow>& endpoints,
+                                           CallSites& sites) {
+  constexpr double nearly_always_percent = 90;
+  std::vector<double> samples;
+  for (const ActivityRow& row : endpoints) {
+    double& sum = samples.emplace_back();
+    for (const auto& [site, count] : row.use.first_thread_samples)
+      sum += is_under_stub(frame, site, sites) ? static_cast<double>(count) : 0;
+  }
+  const auto most = std::max_element(samples.begin(), samples.end());
+  const double all = std::accumulate(samples.begin(), samples.end(), 0.0);
+  if (all == 0 || percent_of(*most, all) < nearly_always_percent) return nullptr;
+  return &endpoints[static_cast<size_t>(most - samples.begin())];
 }
 
 }  // namespace pvanalyze

@@ -13,6 +13,9 @@
 namespace pvanalyze {
 namespace {
 
+constexpr double long_visit_ms = 100;
+constexpr size_t most_long_waits = 100'000;
+
 auto find_worker(ActivityClock& clock, ThreadKey thread) {
   return std::find_if(clock.workers.begin(), clock.workers.end(),
                       [thread](const ActivityClock::Worker& worker) { return worker.thread == thread; });
@@ -124,9 +127,10 @@ void TimeSplitter::follow_samples(Dispatcher& events, CallSites& sites) {
       all_stacks);
   const auto add_kernel_sample = [this, &sites](const Event& event) {
     evidence_.has_kernel_samples = true;
-    const auto thread = threads_.find(event.thread_key());
-    if (thread == threads_.end()) return;
-    for_each_enclosing(thread->second.current.get(), [&](OpenActivity& opened) {
+    const ThreadState* const thread = threads_.find(event.thread_key());
+    if (thread == nullptr) return;
+    thread->count_in_begun(event, sites);
+    for_each_enclosing(thread->current.get(), [&](OpenActivity& opened) {
       ++opened.activity.use.kernel_samples[sites.origin_of(event).site];
     });
   };
@@ -136,6 +140,10 @@ void TimeSplitter::follow_samples(Dispatcher& events, CallSites& sites) {
       return std::nullopt;
     return Dispatcher::Subscription{add_kernel_sample, all_stacks};
   });
+  stored_waits_.emplace(events, Delivery::with_stack,
+                        [this, &sites](const Event& event, double from_ms, double /*to_ms*/) {
+                          add_long_wait(event, from_ms, sites);
+                        });
 }
 
 void TimeSplitter::follow_allocations(Dispatcher& events) {
@@ -203,10 +211,13 @@ void TimeSplitter::move_thread(const Event& event, const OpenActivityPtr& to) {
 }
 
 // The time after a thread's last sample goes as that sample did.
-void TimeSplitter::release(OpenActivity& opened, const ActivityClock::Worker& worker, double time_ms) const {
+void TimeSplitter::release(OpenActivity& opened, const ActivityClock::Worker& worker, double time_ms) {
   TimeUse& use = opened.activity.use;
   (worker.last_site ? use.sampled_ms[*worker.last_site] : use.unsampled_ms) += worker.pending_ms;
   if (keeps_visits_) opened.activity.visits.push_back({worker.thread, worker.since_ms, time_ms});
+  if (time_ms - worker.since_ms < long_visit_ms) return;
+  use.add_long_visit({worker.thread, worker.since_ms, time_ms});
+  threads_[worker.thread].long_visit_end_ms = time_ms;
 }
 
 void TimeSplitter::end_lock_wait(const Event& event) {
@@ -219,15 +230,30 @@ void TimeSplitter::end_lock_wait(const Event& event) {
 
 // A sample decides for the time since the one before it.
 void TimeSplitter::add_sample(const Event& event, CallSites& sites) {
-  const auto thread = threads_.find(event.thread_key());
-  if (thread == threads_.end() || thread->second.waiting_for_lock) return;
-  for_each_enclosing(thread->second.current.get(), [&](OpenActivity& opened) {
+  const ThreadState* const thread = threads_.find(event.thread_key());
+  if (thread == nullptr || thread->waiting_for_lock) return;
+  thread->count_in_begun(event, sites);
+  for_each_enclosing(thread->current.get(), [&](OpenActivity& opened) {
     const auto worker = find_worker(opened.clock, event.thread_key());
     if (worker == opened.clock.workers.end()) return;
     advance(opened, event.time_ms);
     worker->last_site = sites.origin_of(event).site;
     opened.activity.use.sampled_ms[*worker->last_site] += std::exchange(worker->pending_ms, 0.0);
   });
+}
+
+void TimeSplitter::ThreadState::count_in_begun(const Event& sample, CallSites& sites) const {
+  if (begun && begun->is_open()) ++begun->activity.use.first_thread_samples[sites.origin_of(sample).site];
+}
+
+void TimeSplitter::add_long_wait(const Event& event, double from_ms, CallSites& sites) {
+  const ThreadState* const thread = threads_.find(event.thread_key());
+  if (thread == nullptr || event.time_ms - from_ms < long_visit_ms / 2 ||
+      evidence_.long_waits.size() == most_long_waits)
+    return;
+  if (thread->current || thread->long_visit_end_ms > from_ms)
+    evidence_.long_waits.push_back(
+        {{event.thread_key(), from_ms, event.time_ms}, sites.origin_of(event).site});
 }
 
 void TimeSplitter::count_in_ancestors(OpenActivity& opened, double time_ms, bool starts) {
@@ -246,6 +272,7 @@ void TimeSplitter::start(const OpenActivityPtr& opened, const Event& event) {
   opened->clock = {event.time_ms, pauses_[event.process].total_at(event.time_ms),
                    std::move(opened->clock.workers)};
   count_in_ancestors(*opened, event.time_ms, true);
+  if (opened->activity.kind == ActivityKind::request) threads_[event.thread_key()].begun = opened;
   // The thread took the new id just before this event, when nobody knew that id yet.
   if (evidence_.following != ThreadFollowing::none && !opened->activity.id.is_zero())
     move_thread(event, opened);

@@ -43,7 +43,7 @@ Stacks export_folded(Session& session, const StackQuery& query, Grouping groupin
 std::string_view pprof_sample_type(std::string_view source) {
   if (source == "threadtime") return "wall";
   if (source == "alloc") return "alloc_space";
-  return source == "contention" ? "delay" : source;
+  return source == "contention" || source == "awaits" ? "delay" : source;
 }
 
 // Methods are written with their lines, since pprof can add those up itself.

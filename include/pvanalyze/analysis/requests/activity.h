@@ -50,6 +50,13 @@ class Attributes {
   std::vector<std::pair<std::string_view, std::string>> entries_;
 };
 
+// A time in which a thread worked for an activity.
+struct ThreadVisit {
+  ThreadKey thread;
+  double begin_ms = 0;
+  double end_ms = 0;
+};
+
 // Where the time of an activity went, or of several. Each instant is in the first member that fits it.
 // Whether a sampled thread ran or was blocked is known only after the pass: see time_parts.h.
 struct TimeUse {
@@ -65,8 +72,13 @@ struct TimeUse {
   std::map<SiteId, uint64_t> kernel_samples;  // which are taken only of running threads
   double tick_bytes = 0;                      // allocated, by the one kind of event and by the other
   double sampled_bytes = 0;
+  std::vector<ThreadVisit> long_visits;  // the first few, for TimeEvidence::long_waits
+  // Of a request: the samples of the thread that began it, until that began another. Not all are its own, but
+  // those in the stub that calls its handler are. They need no activity ids.
+  std::map<SiteId, uint64_t> first_thread_samples;
   AwaitSums awaits;  // of a request. Those of parallel tasks overlap.
 
+  void add_long_visit(const ThreadVisit& visit);
   TimeUse& operator+=(const TimeUse& other);
 };
 
@@ -98,13 +110,6 @@ inline constexpr std::string_view others_name = "(others)";
 
 // The entry of that name, which is added if need be. Past 64 names, each kind has one entry for the rest.
 ChildTotals& entry_for(std::vector<ChildTotals>& children, std::string_view name, ActivityKind kind);
-
-// A time in which a thread worked for an activity.
-struct ThreadVisit {
-  ThreadKey thread;
-  double begin_ms = 0;
-  double end_ms = 0;
-};
 
 // How much an activity's name is worth.
 enum class Naming : uint8_t {

@@ -1,9 +1,12 @@
-// Where in the application's code the activities of a row were begun. Use it only after the pass.
+// Ties rows of activities to the application's code. Use it only after the pass.
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "pvanalyze/analysis/requests/activity_rows.h"
+#include "pvanalyze/analysis/requests/time_splitter.h"
+#include "pvanalyze/analysis/stacks/profile_builder.h"
 
 namespace pvanalyze {
 
@@ -15,5 +18,14 @@ struct PlaceShare {
 // The place that has most of the row's time.
 std::optional<PlaceShare> main_place(const ActivityRow& row, AwaitPlaces& places);
 std::optional<FrameName> place_of(const ActivityRow& row, AwaitPlaces& places);
+
+// The stacks in which threads spent that time, in ms. Each of the kernel's samples stands for `sample_ms`.
+std::vector<OriginWeight> thread_time_stacks(const TimeUse& use, const TimeEvidence& evidence,
+                                             ProcessId process, double sample_ms);
+
+// ASP.NET Core compiles a nameless stub for each endpoint, and the JIT may inline the handler there. This is
+// the endpoint under whose stub that frame was seen, if nearly always under the same. Else it is null.
+const ActivityRow* endpoint_of_stub_around(const FrameName& frame, const std::vector<ActivityRow>& endpoints,
+                                           CallSites& sites);
 
 }  // namespace pvanalyze

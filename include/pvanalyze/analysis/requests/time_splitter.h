@@ -6,12 +6,21 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
+#include "pvanalyze/analysis/cpu/stored_waits.h"
 #include "pvanalyze/analysis/requests/open_activities.h"
 
 namespace pvanalyze {
 
 enum class ThreadFollowing : uint8_t { none, by_awaits, exact };
+
+// Where a thread slept, in a trace of the kernel's samples. That is told a little late, when its request may
+// be over.
+struct LongWait {
+  ThreadVisit time;
+  SiteId site{};
+};
 
 // Which kinds of event the trace had. A part of the time is unknown without its kind.
 struct TimeEvidence {
@@ -23,6 +32,7 @@ struct TimeEvidence {
   bool has_allocation_samples = false;
   bool has_calls = false;
   bool has_children = false;
+  std::vector<LongWait> long_waits;  // those that may lie in a long visit
 };
 
 class TimeSplitter : Analyzer {
@@ -50,8 +60,12 @@ class TimeSplitter : Analyzer {
   };
 
   struct ThreadState {
+    void count_in_begun(const Event& sample, CallSites& sites) const;
+
     OpenActivityPtr current;
     OpenActivityPtr waiting_for_lock;
+    OpenActivityPtr begun;         // the latest request that it began
+    double long_visit_end_ms = 0;  // of its latest
   };
 
   void follow_threads(Dispatcher& events);
@@ -62,9 +76,10 @@ class TimeSplitter : Analyzer {
 
   void advance(OpenActivity& opened, double time_ms);
   void move_thread(const Event& event, const OpenActivityPtr& to);
-  void release(OpenActivity& opened, const ActivityClock::Worker& worker, double time_ms) const;
+  void release(OpenActivity& opened, const ActivityClock::Worker& worker, double time_ms);
   void end_lock_wait(const Event& event);
   void add_sample(const Event& event, CallSites& sites);
+  void add_long_wait(const Event& event, double from_ms, CallSites& sites);
   void count_in_ancestors(OpenActivity& opened, double time_ms, bool starts);
   const OpenActivityPtr& activity_of(const Event& event) const;
 
@@ -72,8 +87,9 @@ class TimeSplitter : Analyzer {
   bool keeps_visits_;
   TimeEvidence evidence_;
   HashMap<ProcessId, Pauses> pauses_;
-  HashMap<ThreadKey, ThreadState> threads_;
+  OrderedMap<ThreadKey, ThreadState> threads_;
   HashMap<TaskKey, OpenActivityPtr> awaiting_;
+  std::optional<StoredWaits> stored_waits_;
 };
 
 }  // namespace pvanalyze
