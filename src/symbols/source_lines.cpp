@@ -45,6 +45,12 @@ const std::optional<SourceLine>& SourceLines::find(const Location& location) {
   return lines_[place] = look_up(location);
 }
 
+const std::optional<SourceLine>& SourceLines::find_await(const Location& location) {
+  const std::optional<SourceLine>& line = find(location);
+  if (line) guessed_lines_.erase(line->text());
+  return line;
+}
+
 std::optional<SourceLine> SourceLines::look_up(const Location& location) {
   const MethodBody* const body = code_.body(location);
   if (body == nullptr) return std::nullopt;

@@ -38,6 +38,9 @@ class SourceLines {
     return lines_of(function).checksum_of(file);
   }
 
+  // The same for a location that is known to be at an await, whose line is then no guess.
+  const std::optional<SourceLine>& find_await(const Location& location);
+
   bool has_met_stopping_places() const { return has_met_stopping_places_; }
 
   // For the locations asked about so far: which modules have no lines and why, and which lines are guesses.

@@ -30,7 +30,11 @@ Location AwaitPlaces::awaiting_frame(SiteId site) {
   const auto is_plumbing = [this](const Location& location) { return is_await_plumbing(name_of(location)); };
   const auto frame =
       std::find_if_not(std::find_if(stack.begin(), stack.end(), is_plumbing), stack.end(), is_plumbing);
-  return known.value() = frame == stack.end() ? Location() : *frame;
+  if (frame == stack.end()) return {};
+  // Whoever asks for its line later then gets no note that this is a guess.
+  if (sites_.code().lines() != nullptr && is_of_application(*frame))
+    sites_.code().lines()->find_await(*frame);
+  return known.value() = *frame;
 }
 
 std::optional<Location> AwaitPlaces::calling_frame(SiteId site) {

@@ -13,10 +13,8 @@
 namespace pvanalyze {
 namespace {
 
-constexpr Threshold repeated_threshold{30, 10};         // runs in all, and their median for a request
 constexpr Threshold slow_statement_threshold{100, 30};  // its median in ms, and percent of an endpoint's time
 constexpr double least_slow_statement_total_ms = 500;
-constexpr Threshold pool_wait_threshold{500, 20};  // ms, and percent of the requests' time
 
 std::string statement_in_evidence(std::string_view name) {
   return brief_statement(name, 2 * evidence_name_room);
@@ -27,11 +25,8 @@ Findings find_repeated_statements(const Survey& survey) {
   Findings findings;
   for (const ActivityRow& endpoint : part.totals().endpoints) {
     for (const ChildTotals& child : endpoint.children) {
-      if (child.kind != ActivityKind::statement || child.name == others_name || endpoint.is_overflow)
-        continue;
+      if (endpoint.is_overflow || !is_repeated_statement(child)) continue;
       const uint64_t runs = median_runs(child.runs).value_or(0);
-      if (!repeated_threshold.is_reached(static_cast<double>(child.count), static_cast<double>(runs)))
-        continue;
       const bool is_query = contains_ignoring_case(child.name.substr(0, child.name.find(' ')), "select");
       findings.push_back(
           {fmt::format("{} runs one statement {} times a request, {} in all, for {}: {}",
@@ -76,12 +71,8 @@ Findings find_exhausted_pool(const Survey& survey) {
   const auto& part = survey.part<RequestsPart>();
   const RequestTotals& totals = part.totals();
   const ActivityRow& waits = totals.connection_waits;
-  double requests_ms = 0;
-  for (const ActivityRow& row : totals.endpoints) requests_ms += row.total_ms;
+  if (!has_exhausted_pool(totals)) return {};
   const double queued_ms = waits.overheads.queued_ms;
-  const double whole_ms = requests_ms > 0 ? requests_ms : waits.total_ms + totals.connection_uses.total_ms;
-  if (!pool_wait_threshold.is_reached(queued_ms, percent_of(queued_ms, whole_ms))) return {};
-
   const std::optional<PlaceShare> holder = main_place(totals.connection_uses, part.places());
   std::string evidence =
       fmt::format("The program waited {} in all for a free database connection", time_in_evidence(queued_ms));

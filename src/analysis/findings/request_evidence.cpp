@@ -15,6 +15,8 @@ namespace {
 
 constexpr Threshold slow_median_threshold{3, 250};  // requests or calls, and their median in ms
 constexpr Threshold failing_threshold{3, 2};        // failures, and percent of all
+constexpr Threshold repeated_threshold{30, 10};     // runs in all, and their median for a request
+constexpr Threshold pool_wait_threshold{500, 20};   // ms, and percent of the requests' time
 constexpr size_t most_findings_of_a_code = 3;
 
 // The first request to an endpoint waits for the JIT, and just after attaching also for the tracing code.
@@ -37,6 +39,20 @@ bool is_slow(const ActivityRow& row) {
 bool fails_often(uint64_t failures, uint64_t count) {
   const auto failed = static_cast<double>(failures);
   return failing_threshold.is_reached(failed, percent_of(failed, static_cast<double>(count)));
+}
+
+bool is_repeated_statement(const ChildTotals& child) {
+  return child.kind == ActivityKind::statement && child.name != others_name &&
+         repeated_threshold.is_reached(static_cast<double>(child.count),
+                                       static_cast<double>(median_runs(child.runs).value_or(0)));
+}
+
+bool has_exhausted_pool(const RequestTotals& totals) {
+  double whole_ms = 0;
+  for (const ActivityRow& row : totals.endpoints) whole_ms += row.total_ms;
+  if (whole_ms == 0) whole_ms = totals.connection_waits.total_ms + totals.connection_uses.total_ms;
+  const double queued_ms = totals.connection_waits.overheads.queued_ms;
+  return pool_wait_threshold.is_reached(queued_ms, percent_of(queued_ms, whole_ms));
 }
 
 Findings first_findings(Findings findings) {

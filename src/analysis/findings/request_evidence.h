@@ -18,6 +18,10 @@ inline constexpr double nominal_failure_ms = 1000;
 bool is_slow(const ActivityRow& row);
 bool fails_often(uint64_t failures, uint64_t count);
 
+// For a child of an endpoint.
+bool is_repeated_statement(const ChildTotals& child);
+bool has_exhausted_pool(const RequestTotals& totals);
+
 // The costliest few, as no rule should fill the list.
 Findings first_findings(Findings findings);
 

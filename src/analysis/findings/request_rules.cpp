@@ -47,21 +47,34 @@ std::optional<Explanation> explain_time(const TimeUse& use, double total_ms, con
                      await.place};
 }
 
-Explanation explain_endpoint(const ActivityRow& row, const Survey& survey) {
-  // A span may be around all that the request does.
+// The call or statement that has at least half of the endpoint's time, or null. A span may be around it all.
+const ChildTotals* main_dependency(const ActivityRow& row) {
   const auto child = std::find_if(row.children.begin(), row.children.end(),
                                   [](const ChildTotals& one) { return one.kind != ActivityKind::other; });
-  if (child == row.children.end() || child->total_ms < row.total_ms / 2)
-    return explain_time(row.use, row.total_ms, survey).value_or(Explanation());
-  return {"waited for " + brief_statement(child->name, 2 * evidence_name_room),
-          survey.part<RequestsPart>().places().place_of(child->where)};
+  return child != row.children.end() && child->total_ms >= row.total_ms / 2 ? &*child : nullptr;
+}
+
+// Its own finding then says it all.
+bool is_explained_by(const ChildTotals& dependency, const RequestTotals& totals) {
+  return is_repeated_statement(dependency) ||
+         (dependency.kind == ActivityKind::connection_wait && has_exhausted_pool(totals));
+}
+
+Explanation explain_endpoint(const ActivityRow& row, const Survey& survey) {
+  const ChildTotals* const dependency = main_dependency(row);
+  if (dependency == nullptr) return explain_time(row.use, row.total_ms, survey).value_or(Explanation());
+  const std::string what = dependency->kind == ActivityKind::connection_wait
+                               ? "a database connection"
+                               : brief_statement(dependency->name, 2 * evidence_name_room);
+  return {"waited for " + what, survey.part<RequestsPart>().places().place_of(dependency->where)};
 }
 
 Findings find_slow_endpoints(const Survey& survey) {
   const auto& part = survey.part<RequestsPart>();
   Findings findings;
   for (const ActivityRow& row : part.totals().endpoints) {
-    if (!is_slow(row)) continue;
+    const ChildTotals* const dependency = main_dependency(row);
+    if (!is_slow(row) || (dependency != nullptr && is_explained_by(*dependency, part.totals()))) continue;
     const auto [words, place] = explain_endpoint(row, survey);
     findings.push_back({fmt::format("{}: {}{}.", endpoint_in_evidence(row.name), latency_text(row),
                                     words.empty() ? "" : "; it mostly " + words),

@@ -1,6 +1,6 @@
 #include "pvanalyze/analysis/requests/requests_subject.h"
 
-#include "pvanalyze/analysis/awaits/await_stacks.h"
+#include "pvanalyze/analysis/requests/await_stacks.h"
 #include "pvanalyze/analysis/requests/request_metrics.h"
 #include "pvanalyze/analysis/requests/requests_lane.h"
 #include "pvanalyze/analysis/requests/requests_part.h"

@@ -57,6 +57,8 @@ void FieldSplitter::split_rest(ByteReader& reader) {
 Bytes FieldSplitter::read_varying(const Field& field, ByteReader& reader) const {
   const Bytes start = reader.rest();
   switch (field.type) {
+    // As an enum it has four bytes, and the first is right then too. What follows it is not.
+    case FieldType::loose_byte: return reader.bytes(1);
     case FieldType::utf8z: return reader.utf8z();
     case FieldType::utf8_counted:
     case FieldType::utf16_counted: return reader.bytes(reader.u16());

@@ -5,7 +5,7 @@
 #include <functional>
 #include <optional>
 
-#include "pvanalyze/analysis/awaits/recording_end.h"
+#include "pvanalyze/analysis/requests/recording_end.h"
 #include "pvanalyze/analysis/requests/time_splitter.h"
 
 namespace pvanalyze {

@@ -29,6 +29,11 @@ class ActivityTracker : Analyzer {
   // During the pass, in no order. Each has the name that it would get if it ended now.
   void for_each_open_request(const std::function<void(const Activity& request)>& visit) const;
 
+  // During the pass too: whether that id is of an open request, or of something within one.
+  bool is_in_request(ProcessId process, const Guid& id) const {
+    return enclosing(ledger_.open().nearest(process, id).get(), ActivityKind::request) != nullptr;
+  }
+
   // After it. It reports the activities that have not ended.
   ActivityEvidence finish(double duration_ms);
 
