@@ -60,6 +60,27 @@ TEST_CASE("calls that overlap under one id have a sum, but no percentiles", "[re
   CHECK(timed["maxMs"] == 90);
 }
 
+TEST_CASE("a row has no total if it may hold another's time", "[requests]") {
+  ServiceTrace trace;
+  trace.request({1, 1}, 0, 100, "/a", 200);
+  trace.call({1, 1, 1}, 1, 91, "/slow", 200);
+  trace.call({1, 1, 1}, 2, 12, "/quick", 200);
+  const Document result = json_of(trace.finish(), "requests");
+  CHECK(column(result["outgoing"], "totalMs") == "null null");
+  CHECK(column(result["endpoints"].at(0)["children"], "totalMs") == "null null");
+}
+
+TEST_CASE("a request whose stop has lost its id has ended all the same", "[requests]") {
+  ServiceTrace trace;
+  trace.start_request({1, 1}, 1, "/a");
+  trace.start_request({1, 2}, 2, "/b");
+  trace.outcome({1, 2}, 9, "/b", 200);
+  trace.stop_request({}, 9);
+  const Document result = json_of(trace.finish(), "requests");
+  CHECK(column(result["endpoints"], "totalMs") == "7");
+  CHECK(column(result["unfinished"], "path") == "/a");
+}
+
 TEST_CASE("a stop that has its parent's id ends its activity", "[requests]") {
   ServiceTrace trace;
   trace.request({1, 1}, 0, 100, "/a", 200);

@@ -127,10 +127,11 @@ Findings find_stuck_awaits(const Survey& survey) {
 }
 
 Findings find_unfinished_requests(const Survey& survey) {
+  const auto& part = survey.part<RequestsPart>();
   Findings findings;
   // A request whose stop was lost looks the same.
-  if (survey.pass().damage.lost_events > 0) return findings;
-  for (const Overdue& overdue : overdue_requests(survey.part<RequestsPart>().totals())) {
+  if (survey.pass().damage.lost_events > 0 || part.evidence().stray_stops > 0) return findings;
+  for (const Overdue& overdue : overdue_requests(part.totals())) {
     findings.push_back({.evidence = overdue.text() + ".",
                         .next = look_at_endpoint(survey, overdue.endpoint),
                         .cost_ms = within_window(survey, overdue.total_ms),

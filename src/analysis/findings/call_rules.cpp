@@ -100,11 +100,11 @@ Findings find_slow_connections(const Survey& survey) {
         {fmt::format("{}: {} waited {:.0f} ms on average for {} connection, {:.0f}% of the calls' time.{}",
                      endpoint_in_evidence(row.name), counted(overheads.queued_calls, "call"),
                      overheads.queued_ms / static_cast<double>(overheads.queued_calls),
-                     are_new ? "a new" : "a free", percent_of(overheads.queued_ms, row.total_ms),
+                     are_new ? "a new" : "a", percent_of(overheads.queued_ms, row.total_ms),
                      are_new ? slowest_step_of_connecting(row, totals.others) : ""),
          look_at_endpoint(survey, row.name), within_window(survey, overheads.queued_ms),
          place_of_row(survey, row), "",
-         are_new ? "" : "Raise MaxConnectionsPerServer, or make fewer calls at once."});
+         are_new ? "" : "If MaxConnectionsPerServer is set, raise it. Else make fewer calls at once."});
   }
   return first_findings(findings);
 }

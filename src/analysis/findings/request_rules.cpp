@@ -51,7 +51,9 @@ std::optional<Explanation> explain_time(const TimeUse& use, double total_ms, con
 const ChildTotals* main_dependency(const ActivityRow& row) {
   const auto child = std::find_if(row.children.begin(), row.children.end(),
                                   [](const ChildTotals& one) { return one.kind != ActivityKind::other; });
-  return child != row.children.end() && child->total_ms >= row.total_ms / 2 ? &*child : nullptr;
+  return child != row.children.end() && !child->has_foreign_time && child->total_ms >= row.total_ms / 2
+             ? &*child
+             : nullptr;
 }
 
 // Its own finding then says it all.

@@ -101,7 +101,7 @@ void Activity::restart(ActivityKind new_kind, const Event& event) {
   attributes.clear();
   start_ms = event.time_ms;
   duration_ms.reset();
-  shares_id = has_borrowed_end = is_unfinished = is_in_request = false;
+  shares_id = has_borrowed_end = has_foreign_time = is_unfinished = is_in_request = false;
   where = {};
   overheads = {};
   use.awaits.clear();

@@ -15,6 +15,13 @@ namespace {
 constexpr size_t most_open_activities = 200'000;
 constexpr size_t most_open_with_one_id = 1000;
 
+void confuse_ends(Activity& one, Activity& other) {
+  one.has_borrowed_end = other.has_borrowed_end = true;
+  // A request has no name yet.
+  if (one.kind == ActivityKind::request ? one.path != other.path : one.name != other.name)
+    one.has_foreign_time = other.has_foreign_time = true;
+}
+
 void add_to_ancestors(OpenActivity& opened) {
   Activity& activity = opened.activity;
   for_each_enclosing(opened.parent.get(), [&activity](OpenActivity& ancestor) {
@@ -23,6 +30,7 @@ void add_to_ancestors(OpenActivity& opened) {
     ChildTotals& child = entry_for(ancestor.activity.children, activity.name, activity.kind);
     ++child.count;
     child.total_ms += activity.duration_ms.value_or(0);
+    child.has_foreign_time = child.has_foreign_time || activity.has_foreign_time;
     if (activity.has_failed()) ++child.failures;
     child.where = activity.where;
   });
@@ -115,8 +123,7 @@ OpenActivityPtr ActivityLedger::guess_stopped(const Event& event, EventPair pair
   OpenActivityPtr first = first_with_id(event, pair);
   if (!first || !first->activity.shares_id) return first;
   for (const OpenActivityPtr& holder : open_.with_id(event.process, event.context->activity)) {
-    if (holder->pair == pair && holder != first)
-      holder->activity.has_borrowed_end = first->activity.has_borrowed_end = true;
+    if (holder->pair == pair && holder != first) confuse_ends(first->activity, holder->activity);
   }
   return first;
 }

@@ -29,6 +29,7 @@ ChildTotals& add_child_to_row(ActivityRow& row, const ChildTotals& child, uint64
   ChildTotals& sum = entry_for(row.children, child.name, child.kind);
   sum.count += child.count;
   sum.total_ms += child.total_ms;
+  sum.has_foreign_time = sum.has_foreign_time || child.has_foreign_time;
   sum.failures += child.failures;
   if (sum.runs.empty() || most_runs >= sum.runs.rbegin()->first) sum.where = child.where;
   return sum;
@@ -79,6 +80,7 @@ void ActivityRow::add(const Activity& activity) {
   use += activity.use;
   if (activity.has_borrowed_end) {
     ++borrowed_ends;
+    has_foreign_time = has_foreign_time || activity.has_foreign_time;
     return;
   }
   keep_if_first(*this, activity.start_ms, duration_ms);
@@ -94,6 +96,7 @@ void ActivityRow::add(const ActivityRow& other) {
   for (const auto& [status, times] : other.statuses) statuses[status] += times;
   failures += other.failures;
   borrowed_ends += other.borrowed_ends;
+  has_foreign_time = has_foreign_time || other.has_foreign_time;
   total_ms += other.total_ms;
   keep_if_first(*this, other.first_start_ms, other.first_duration_ms);
   durations_ms.insert(durations_ms.end(), other.durations_ms.begin(), other.durations_ms.end());

@@ -26,7 +26,8 @@ FigureTable::Row latency_row(const ActivityRow& row) {
   constexpr size_t statement_room = 200;
   return {row.kind == ActivityKind::statement ? brief_statement(row.name, statement_room) : row.name,
           {count_figure(row.count), count_figure(row.failures), time_figure(times.p50_ms),
-           time_figure(times.p99_ms), time_figure(times.max_ms), time_figure(row.total_ms)}};
+           time_figure(times.p99_ms), time_figure(times.max_ms),
+           row.has_total() ? time_figure(row.total_ms) : FigureTable::Figure{std::string(not_available)}}};
 }
 
 }  // namespace

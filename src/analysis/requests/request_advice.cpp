@@ -90,8 +90,7 @@ std::vector<std::string> doubts_of_rows(const RequestTotals& totals) {
   if (borrowed_ends > 0) {
     doubts.push_back(
         fmt::format("the stops of {} that overlapped cannot be told apart, so they are in no percentile, and "
-                    "their time and "
-                    "status may be in each other's rows",
+                    "their rows may have no total and each other's statuses",
                     grouped(borrowed_ends)));
   }
   return doubts;

@@ -70,7 +70,7 @@ std::optional<double> failed_call_count(const Survey& survey) {
 NamedAmounts mean_by_endpoint(const Survey& survey) {
   NamedAmounts amounts;
   for (const ActivityRow& row : request_totals(survey).endpoints) {
-    if (!row.latencies) continue;
+    if (!row.has_total()) continue;
     amounts.emplace_back(FrameName::of_label(row.name),
                          row.total_ms / static_cast<double>(row.durations_ms.size() + row.borrowed_ends));
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <functional>
 
 #include "pvanalyze/analysis/requests/request_places.h"
 #include "pvanalyze/analysis/requests/sql_text.h"
@@ -85,7 +86,9 @@ std::string parts_text(const std::optional<TimeParts>& parts) {
 
 Json children_json(const std::vector<ChildTotals>& children) {
   return array_of(children, [](const ChildTotals& child) {
-    return Json{{"name", child.name}, {"count", child.count}, {"totalMs", rounded(child.total_ms, 3)}};
+    return Json{{"name", child.name},
+                {"count", child.count},
+                {"totalMs", child.has_foreign_time ? Json() : rounded(child.total_ms, 3)}};
   });
 }
 
@@ -96,7 +99,7 @@ Columns<ActivityRow> activity_row_columns(const std::vector<ActivityRow>& rows, 
   };
   const auto failed = [](const ActivityRow& row) { return row.failed(); };
   const auto total = [](const ActivityRow& row) {
-    return row.has_times() ? std::optional(row.total_ms) : std::nullopt;
+    return row.has_total() ? std::optional(row.total_ms) : std::nullopt;
   };
   const auto allocated = [&account](const ActivityRow& row) { return account.allocated_by(row.use); };
   Columns<ActivityRow> columns{{"name", title, cell::name, &ActivityRow::name},
@@ -104,7 +107,8 @@ Columns<ActivityRow> activity_row_columns(const std::vector<ActivityRow>& rows, 
                                {"statuses", "", cell::plain, statuses_json},
                                {"failed", title_if("Failed", failed), cell::count, failed}};
   const auto add_latency = [&](const char* key, const char* words, double Latencies::*member) {
-    columns.add({key, title_if(words, total), cell::ms, [member](const ActivityRow& row) {
+    columns.add({key, title_if(words, std::mem_fn(&ActivityRow::has_times)), cell::ms,
+                 [member](const ActivityRow& row) {
                    return row.latencies ? std::optional((*row.latencies).*member) : std::nullopt;
                  }});
   };
@@ -117,7 +121,7 @@ Columns<ActivityRow> activity_row_columns(const std::vector<ActivityRow>& rows, 
        {"allocatedBytes", title_if("Allocated", allocated), cell::bytes, allocated},
        {"parts", "", cell::plain,
         [&account](const ActivityRow& row) {
-          return row.has_times() ? parts_json(account.parts_of(row.use)) : Json();
+          return row.has_total() ? parts_json(account.parts_of(row.use)) : Json();
         }},
        {"children", "", cell::plain, [](const ActivityRow& row) { return children_json(row.children); }}});
   return columns;

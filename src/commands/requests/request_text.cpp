@@ -31,10 +31,11 @@ void print_relatives(TextWriter& text, std::string_view label, const std::vector
   for (size_t i = 0; i < relatives.size() && (i < most_shown || text.is_wide()); ++i) {
     const ChildTotals& relative = relatives[i];
     const bool is_brief = relative.kind == ActivityKind::statement && !text.is_wide();
-    print_detail(text, label,
-                 fmt::format("{} ({}, {:.1f} ms)",
-                             is_brief ? brief_statement(relative.name, statement_room) : relative.name,
-                             counted(relative.count, "time"), relative.total_ms));
+    print_detail(
+        text, label,
+        fmt::format("{} ({}{})", is_brief ? brief_statement(relative.name, statement_room) : relative.name,
+                    counted(relative.count, "time"),
+                    relative.has_foreign_time ? "" : ", " + fixed(relative.total_ms, 1, " ms")));
   }
 }
 

@@ -99,6 +99,7 @@ struct ChildTotals {
   ActivityKind kind{};
   uint64_t count = 0;
   double total_ms = 0;
+  bool has_foreign_time = false;  // the total is then not to be shown
   uint64_t failures = 0;
   Whereabouts where;  // of the latest in the activity that had most of them
   // In a row: for each number of runs, how many of its activities had that many.
@@ -143,6 +144,7 @@ struct Activity {
   std::optional<double> duration_ms;  // nothing if its start and stop cannot be paired
   bool shares_id = false;             // with a sibling that was open at the same time
   bool has_borrowed_end = false;      // its stop may be such a sibling's, so only their sum is right
+  bool has_foreign_time = false;      // and that sibling has another name
   bool is_unfinished = false;         // its duration then lasts until the end of the recording
   bool is_in_request = false;         // of an unfinished one: a request that it belongs to is unfinished too
 

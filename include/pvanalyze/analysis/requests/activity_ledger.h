@@ -27,6 +27,7 @@ struct ActivityEvidence {
   bool has_statuses = false;    // of incoming requests
   bool has_awaits = false;
   uint64_t began_before = 0;  // requests of which the trace has only the end
+  uint64_t stray_stops = 0;   // of requests, and without an id, so that as many may only seem unfinished
   AwaitSums other_awaits;     // in the window, and in no request
 };
 

@@ -46,7 +46,8 @@ struct ActivityRow {
   uint64_t count = 0;
   std::map<int, uint64_t> statuses;
   uint64_t failures = 0;
-  uint64_t borrowed_ends = 0;  // these are in the total, but not among the durations
+  uint64_t borrowed_ends = 0;     // these are in the total, but not among the durations
+  bool has_foreign_time = false;  // the total is then not to be shown
   double total_ms = 0;
   double first_start_ms = forever_ms;
   double first_duration_ms = 0;
@@ -63,6 +64,7 @@ struct ActivityRow {
   void add(const ActivityRow& other);
 
   bool has_times() const { return !durations_ms.empty() || borrowed_ends > 0; }
+  bool has_total() const { return has_times() && !has_foreign_time; }
   bool is_named_like(std::string_view text) const {
     return pvanalyze::is_named_like(name, kind, naming, text);
   }

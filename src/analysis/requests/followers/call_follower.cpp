@@ -72,8 +72,8 @@ class CallFollower final : public ActivityFollower {
   void follow_connections(Dispatcher& events) {
     events.on<libraries::HttpConnected>(
         [this](const Event& event, const libraries::HttpConnected& /*connected*/) {
-          const OpenActivityPtr call = ledger_.first_with_id(event, EventPair::http_call);
-          Host* const host = call ? host_of(*call) : nullptr;
+          OpenActivity* const call = connecting_call(event, &Overheads::connections);
+          Host* const host = call != nullptr ? host_of(*call) : nullptr;
           if (host == nullptr) return;
           ++call->activity.overheads.connections;
           if (++host->connections > host->most_open_calls) ++call->activity.overheads.surplus_connections;
@@ -81,8 +81,7 @@ class CallFollower final : public ActivityFollower {
         all_with_ids);
     events.on<libraries::HttpCallLeftQueue>(
         [this](const Event& event, const libraries::HttpCallLeftQueue& left) {
-          OpenActivity* const call = enclosing(
-              ledger_.open().nearest(event.process, event.context->activity).get(), ActivityKind::outgoing);
+          OpenActivity* const call = connecting_call(event, &Overheads::queued_calls);
           if (call == nullptr || !(left.waited_ms > 0)) return;
           Overheads& overheads = call->activity.overheads;
           overheads.queued_calls = 1;
@@ -90,6 +89,15 @@ class CallFollower final : public ActivityFollower {
               std::min(overheads.queued_ms + left.waited_ms, event.time_ms - call->activity.start_ms);
         },
         all_with_ids);
+  }
+
+  // The call around the event. Of several with its id, the first that has had no such event yet.
+  OpenActivity* connecting_call(const Event& event, uint64_t Overheads::*count) const {
+    for (const OpenActivityPtr& call : ledger_.open().with_id(event.process, event.context->activity)) {
+      if (call->pair == EventPair::http_call && call->activity.overheads.*count == 0) return call.get();
+    }
+    return enclosing(ledger_.open().nearest(event.process, event.context->activity).get(),
+                     ActivityKind::outgoing);
   }
 
   void follow_listener(const Event& event, const libraries::DiagnosticEvent& told) {

@@ -27,6 +27,7 @@ class RequestFollower final : public ActivityFollower {
   }
 
   void add_to(ActivityEvidence& evidence) const override {
+    evidence.stray_stops = evidence.has_ids ? stops_without_id_ : 0;
     evidence.began_before =
         std::max({lone_host_stops_, lone_kestrel_stops_, evidence.has_ids ? lone_outcomes_ : 0});
   }
@@ -39,13 +40,7 @@ class RequestFollower final : public ActivityFollower {
         },
         all_with_ids);
     events.on<libraries::HostRequestStop>(
-        [this](const Event& event, const libraries::HostRequestStop& /*stop*/) {
-          if (const OpenActivityPtr request = ending_in_host(event, {})) {
-            ledger_.stop(request, event);
-          } else if (!event.context->activity.is_zero()) {
-            ++lone_host_stops_;
-          }
-        },
+        [this](const Event& event, const libraries::HostRequestStop& /*stop*/) { stop_in_host(event); },
         all_with_ids);
     events.on<libraries::HostUnhandledException>(
         [this](const Event& event, const libraries::HostUnhandledException& /*exception*/) {
@@ -83,7 +78,9 @@ class RequestFollower final : public ActivityFollower {
     using Role = libraries::DiagnosticEvent::Role;
     events.on<libraries::DiagnosticEvent>(
         [this](const Event& event, const libraries::DiagnosticEvent& told) {
-          if (told.role == Role::span_end || !told.source.equals(aspnet_source)) return;
+          if (!told.source.equals(aspnet_source)) return;
+          note_seen(event);
+          if (told.role == Role::span_end) return;
           const bool threw = told.name.equals("Microsoft.AspNetCore.Hosting.UnhandledException");
           if (threw || told.name.equals("Microsoft.AspNetCore.Hosting.EndRequest") ||
               told.name.equals("Microsoft.AspNetCore.Hosting.HttpRequestIn.Stop")) {
@@ -102,6 +99,7 @@ class RequestFollower final : public ActivityFollower {
   void follow_routing_log(Dispatcher& events) {
     events.on<libraries::LogMessage>(
         [this](const Event& event, const libraries::LogMessage& log) {
+          note_seen(event);
           if (!log.name || !log.name->equals("ExecutingEndpoint")) return;
           // An error handler may execute a second endpoint.
           OpenActivity* const request = request_around(event);
@@ -110,6 +108,20 @@ class RequestFollower final : public ActivityFollower {
             request->activity.attributes.set(route_attribute, *route);
         },
         all_with_ids);
+  }
+
+  void stop_in_host(const Event& event) {
+    OpenActivityPtr request = ending_in_host(event, {});
+    // The end of a logging scope can take the request's id away just before its stop.
+    const OpenActivityPtr latest = std::exchange(latest_seen_[event.thread_key()], nullptr);
+    if (!request && latest && latest->is_open() && is_ended_by_host(*latest)) request = latest;
+    if (request) return ledger_.stop(request, event);
+    ++(event.context->activity.is_zero() ? stops_without_id_ : lone_host_stops_);
+  }
+
+  void note_seen(const Event& event) {
+    const OpenActivity* const request = request_around(event);
+    latest_seen_[event.thread_key()] = request == nullptr ? nullptr : ledger_.open().all()[request->slot];
   }
 
   static void describe(OpenActivity& request, const StartText& text) {
@@ -165,7 +177,9 @@ class RequestFollower final : public ActivityFollower {
       if (request == ending_[event.thread_key()]) return request;
       fitting.push_back(request);
     }
-    if (fitting.empty()) return ledger_.guess_stopped(event, EventPair::host_request);
+    const auto is_answered = [](const OpenActivityPtr& request) { return request->answered_ms.has_value(); };
+    if (fitting.empty() || (!path && std::none_of(fitting.begin(), fitting.end(), is_answered)))
+      return ledger_.guess_stopped(event, EventPair::host_request);
     first = *std::min_element(fitting.begin(), fitting.end(), [](const auto& a, const auto& b) {
       return a->answered_ms.value_or(forever_ms) < b->answered_ms.value_or(forever_ms);
     });
@@ -184,7 +198,9 @@ class RequestFollower final : public ActivityFollower {
 
   ActivityLedger& ledger_;
   LayeredStarts starts_;
-  HashMap<ThreadKey, OpenActivityPtr> ending_;  // the request that the thread's next events are about
+  HashMap<ThreadKey, OpenActivityPtr> ending_;       // the request that the thread's next events are about
+  HashMap<ThreadKey, OpenActivityPtr> latest_seen_;  // that of its latest log message or diagnostic event
+  uint64_t stops_without_id_ = 0;
   // The ends without a start, as each layer tells them.
   uint64_t lone_host_stops_ = 0;
   uint64_t lone_kestrel_stops_ = 0;
