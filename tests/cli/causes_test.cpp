@@ -254,9 +254,11 @@ TEST_CASE("rare slow requests are explained by what they did", "[causes]") {
   CHECK_THAT(text(shop.findings().at(0)["method"]), has("Reserve"));
 }
 
-TEST_CASE("a generated stub is named by its route", "[causes]") {
+TEST_CASE("a generated stub is named by its route without activity ids too", "[causes]") {
   ServiceTrace trace;
-  const Stack stub{trace.method("dynamicClass", "lambda_method4")};
+  const Stack stub{trace.method("dynamicClass", "lambda_method4"),
+                   trace.method("Microsoft.AspNetCore.Routing.EndpointMiddleware", "Invoke",
+                                "/app/Microsoft.AspNetCore.Routing.dll")};
   for (int n = 0; n < 10; ++n) {
     const std::string path = n % 2 == 0 ? "/price/7" : "/ping";
     trace.kestrel({}, 200.0 * n, true, std::to_string(n), path);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/requests/request_advice.h"
 #include "pvanalyze/analysis/requests/request_places.h"
 #include "pvanalyze/base/ranking.h"
@@ -88,15 +89,6 @@ double within_window(const Survey& survey, double time_ms) {
 
 std::optional<FrameName> place_of_row(const Survey& survey, const ActivityRow& row) {
   return place_of(row, survey.part<RequestsPart>().places());
-}
-
-std::string words_with_route(const Survey& survey, const HeavyFrame& heavy) {
-  const auto& part = survey.part<RequestsPart>();
-  const ActivityRow* const endpoint =
-      heavy.place ? nullptr
-                  : endpoint_of_stub_around(heavy.frame.name, part.totals().endpoints, part.sites());
-  if (endpoint == nullptr || endpoint->is_overflow) return heavy.words;
-  return fmt::format("{} (in the handler of {})", heavy.words, endpoint_in_evidence(endpoint->name));
 }
 
 }  // namespace pvanalyze

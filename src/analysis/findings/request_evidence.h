@@ -6,7 +6,6 @@
 #include <string_view>
 #include <vector>
 
-#include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/finding.h"
 #include "pvanalyze/analysis/requests/requests_part.h"
 
@@ -40,9 +39,5 @@ NextStep look_at_endpoint(const Survey& survey, std::string_view name);
 double within_window(const Survey& survey, double time_ms);
 
 std::optional<FrameName> place_of_row(const Survey& survey, const ActivityRow& row);
-
-// The frame's words. One with no place in the user's code gets the route of the generated stub that it ran
-// under.
-std::string words_with_route(const Survey& survey, const HeavyFrame& heavy);
 
 }  // namespace pvanalyze

@@ -1,22 +1,8 @@
 #include "pvanalyze/analysis/requests/request_places.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace pvanalyze {
-namespace {
-
-bool is_under_stub(const FrameName& frame, SiteId site, CallSites& sites) {
-  bool has_frame = false;
-  for (const FunctionId function : sites.methods(site)) {
-    const FrameName& name = sites.code().function(function).name;
-    has_frame = has_frame || name.full() == frame.full();
-    if (has_frame && name.qualified_method().starts_with("dynamicClass.lambda_method")) return true;
-  }
-  return false;
-}
-
-}  // namespace
 
 std::optional<PlaceShare> main_place(const ActivityRow& row, AwaitPlaces& places) {
   OrderedMap<FrameName, double> times_ms;
@@ -48,21 +34,6 @@ std::vector<OriginWeight> thread_time_stacks(const TimeUse& use, const TimeEvide
     }
   }
   return stacks;
-}
-
-const ActivityRow* endpoint_of_stub_around(const FrameName& frame, const std::vector<ActivityRow>& endpoints,
-                                           CallSites& sites) {
-  constexpr double nearly_always_percent = 90;
-  std::vector<double> samples;
-  for (const ActivityRow& row : endpoints) {
-    double& sum = samples.emplace_back();
-    for (const auto& [site, count] : row.use.first_thread_samples)
-      sum += is_under_stub(frame, site, sites) ? static_cast<double>(count) : 0;
-  }
-  const auto most = std::max_element(samples.begin(), samples.end());
-  const double all = std::accumulate(samples.begin(), samples.end(), 0.0);
-  if (all == 0 || percent_of(*most, all) < nearly_always_percent) return nullptr;
-  return &endpoints[static_cast<size_t>(most - samples.begin())];
 }
 
 }  // namespace pvanalyze

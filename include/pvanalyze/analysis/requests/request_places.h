@@ -23,9 +23,4 @@ std::optional<FrameName> place_of(const ActivityRow& row, AwaitPlaces& places);
 std::vector<OriginWeight> thread_time_stacks(const TimeUse& use, const TimeEvidence& evidence,
                                              ProcessId process, double sample_ms);
 
-// ASP.NET Core compiles a nameless stub for each endpoint, and the JIT may inline the handler there. This is
-// the endpoint under whose stub that frame was seen, if nearly always under the same. Else it is null.
-const ActivityRow* endpoint_of_stub_around(const FrameName& frame, const std::vector<ActivityRow>& endpoints,
-                                           CallSites& sites);
-
 }  // namespace pvanalyze
