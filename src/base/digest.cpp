@@ -1,6 +1,7 @@
 #include "pvanalyze/base/digest.h"
 
 #include <tomcrypt.h>
+#undef byte  // Its macro would break every header that comes after it.
 
 #include "pvanalyze/base/byte_reader.h"
 

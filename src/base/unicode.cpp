@@ -40,7 +40,7 @@ void append_code_point(std::string& out, char32_t code_point) {
 char32_t take_code_point(std::string_view& text) {
   size_t size = 0;
   UChar32 code_point = 0;
-  U8_NEXT_OR_FFFD(text, size, text.size(), code_point);
+  U8_NEXT_OR_FFFD(as_bytes(text), size, text.size(), code_point);
   text.remove_prefix(size);
   return static_cast<char32_t>(code_point);
 }

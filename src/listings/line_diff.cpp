@@ -7,23 +7,23 @@
 namespace pvanalyze {
 namespace {
 
-Lines essences_of(const Lines& lines, const Essence& essence) {
-  Lines essences(lines.size());
+TextLines essences_of(const TextLines& lines, const Essence& essence) {
+  TextLines essences(lines.size());
   std::transform(lines.begin(), lines.end(), essences.begin(), essence);
   return essences;
 }
 
 }  // namespace
 
-bool have_same_essence(const Lines& before, const Lines& after, const Essence& essence) {
+bool have_same_essence(const TextLines& before, const TextLines& after, const Essence& essence) {
   return essences_of(before, essence) == essences_of(after, essence);
 }
 
-Lines marked_differences(const Lines& before, const Lines& after, const Essence& essence) {
+TextLines marked_differences(const TextLines& before, const TextLines& after, const Essence& essence) {
   dtl::Diff<std::string> diff(essences_of(before, essence), essences_of(after, essence),
                               /*deleteFirst=*/true);
   diff.compose();
-  Lines marked;
+  TextLines marked;
   auto old_line = before.begin();
   auto new_line = after.begin();
   for (const auto& [line, edit] : diff.getSes().getSequence()) {

@@ -5,13 +5,13 @@
 namespace pvanalyze::test {
 namespace {
 
-const std::string core_library =
+const std::string base_library =
     "/usr/share/dotnet/shared/Microsoft.NETCore.App/10.0.0/System.Private.CoreLib.dll";
 
 // Each event is a throw, which weighs 1.
 struct ThrowingService {
   uint64_t core(std::string_view type, std::string_view name) {
-    return trace.method(type, name, core_library);
+    return trace.method(type, name, base_library);
   }
 
   void throws(int count, const Stack& outermost_first) {

@@ -8,14 +8,14 @@
 
 namespace pvanalyze {
 
-using Lines = std::vector<std::string>;
+using TextLines = std::vector<std::string>;
 
 // A line without what differs between two builds or runs of the same code, such as addresses.
 using Essence = std::function<std::string(std::string_view line)>;
 
-bool have_same_essence(const Lines& before, const Lines& after, const Essence& essence);
+bool have_same_essence(const TextLines& before, const TextLines& after, const Essence& essence);
 
 // All the lines of both, each after "- ", "+ " or two spaces.
-Lines marked_differences(const Lines& before, const Lines& after, const Essence& essence);
+TextLines marked_differences(const TextLines& before, const TextLines& after, const Essence& essence);
 
 }  // namespace pvanalyze

@@ -24,7 +24,7 @@ struct PlaceKey {
 };
 
 // Consecutive samples of a thread with the very same addresses.
-struct Stay {
+struct StayInPlace {
   StackId stack = StackId::none;
   std::vector<SampleRun> runs;
 
@@ -71,7 +71,7 @@ WaitingPlaces::WaitingPlaces(const SampledProcess& process, CallSites& sites, Wa
 void WaitingPlaces::park_long_stays(const CallSites& sites) {
   still_and_nameless_ = SampleState::parked;
   std::vector<uint64_t> in_long_stays(places_.size());
-  Stay stay;
+  StayInPlace stay;
   const auto end_stay = [&] {
     if (stay.is_long_and_external(process_.rounds)) {
       for (const SampleRun& run : stay.runs) in_long_stays[index_at(run.site)] += run.length;

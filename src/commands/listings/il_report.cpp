@@ -169,7 +169,7 @@ void write_listing(JsonWriter& json, const il::Listing& listing) {
 
 Section section_of(const il::Listing& listing) {
   Section section{listing.name.display(NameForm::qualified)};
-  Lines& lines = section.lines;
+  TextLines& lines = section.lines;
   lines.push_back(fmt::format("  {}  {}", token_text(listing.token), listing.signature));
   lines.push_back(listing.code_size ? fmt::format("  {}, max stack {}", counted(*listing.code_size, "byte"),
                                                   listing.max_stack)

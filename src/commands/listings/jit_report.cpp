@@ -13,7 +13,7 @@ namespace {
 
 using ListingState = jit::Listing::State;
 
-std::string joined_lines(const Lines& lines) {
+std::string joined_lines(const TextLines& lines) {
   return fmt::format("{}\n", fmt::join(lines, "\n"));
 }
 
@@ -76,7 +76,7 @@ Section section_of(const jit::Listing& listing) {
 Sections sections_of(const JitResult& result) {
   Sections sections;
   if (!result.differences.empty()) {
-    Lines& sizes = sections.emplace_back(Section{"Bytes of code", {"  Tier 0  Optimized  Method"}}).lines;
+    TextLines& sizes = sections.emplace_back(Section{"Bytes of code", {"  Tier 0  Optimized  Method"}}).lines;
     for (const jit::TierDifference& difference : result.differences)
       sizes.push_back(fmt::format("{:>8}{:>11}  {}", difference.first_bytes, difference.optimized_bytes,
                                   difference.name));

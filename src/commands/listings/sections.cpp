@@ -16,7 +16,7 @@ std::string statement_text(const Statement& statement) {
 }
 
 Sections changed_sections(const Sections& before, const Sections& after, const Essence& essence) {
-  std::multimap<std::string_view, const Lines*> unpaired;
+  std::multimap<std::string_view, const TextLines*> unpaired;
   for (const Section& section : before) unpaired.emplace(section.title, &section.lines);
   Sections changes;
   for (const Section& section : after) {

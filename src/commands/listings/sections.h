@@ -12,7 +12,7 @@ namespace pvanalyze {
 
 struct Section {
   std::string title;
-  Lines lines;
+  TextLines lines;
 };
 
 using Sections = std::vector<Section>;

@@ -21,7 +21,7 @@ struct Listing {
   std::optional<std::string> tier;  // "Tier1"; .NET 7 does not say
   std::optional<uint32_t> code_bytes;
   State state = State::whole;
-  Lines lines;  // between its first and its last
+  TextLines lines;  // between its first and its last
 
   // The JIT did not optimise it because the assembly is a Debug build.
   bool is_debuggable() const;

@@ -12,7 +12,7 @@ struct TierDifference {
   std::string name;
   uint32_t first_bytes = 0;
   uint32_t optimized_bytes = 0;
-  Lines lines;  // marked with "-" and "+"
+  TextLines lines;  // marked with "-" and "+"
 };
 
 // For each method that has a whole listing in both.
