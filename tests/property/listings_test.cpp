@@ -115,11 +115,11 @@ TEST_CASE("however two threads mix their listings, a whole one is as it was writ
 TEST_CASE("the marked lines of a difference give back both sides", "[listings][property]") {
   std::mt19937 random(4);
   for (int round = 0; round < 300; ++round) {
-    std::array<Lines, 2> sides;
-    for (Lines& side : sides) {
+    std::array<TextLines, 2> sides;
+    for (TextLines& side : sides) {
       for (size_t count = random() % 12; count > 0; --count) side.push_back(std::to_string(random() % 4));
     }
-    std::array<Lines, 2> rebuilt;
+    std::array<TextLines, 2> rebuilt;
     for (const std::string& line : marked_differences(sides[0], sides[1], jit::without_addresses)) {
       if (line[0] != '+') rebuilt[0].push_back(line.substr(2));
       if (line[0] != '-') rebuilt[1].push_back(line.substr(2));
