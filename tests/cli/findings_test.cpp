@@ -90,6 +90,17 @@ TEST_CASE("samples show the threads that were stuck before the recording, but no
   CHECK(codes_of(trace).empty());
 }
 
+TEST_CASE("where a lock wait has no frame, only the pool's workers count as stuck", "[findings]") {
+  const auto codes = [](std::string_view caller_type, std::string_view caller) {
+    RuntimeTrace trace;
+    const Stack stack{trace.method("App.Till", "Sell"), trace.method(caller_type, caller, core_library)};
+    for (const uint64_t thread : {2U, 3U}) sample_for(trace, 0, 3000, thread, stack);
+    return codes_of(trace);
+  };
+  CHECK_THAT(codes("System.Threading.ThreadPoolWorkQueue", "Dispatch"), has("stuckThreads"));
+  CHECK_THAT(codes("System.Threading.Thread", "StartCallback"), !has("stuckThreads"));
+}
+
 TEST_CASE("a finalizer that stays in one place is blocked", "[findings]") {
   RuntimeTrace trace;
   sample_for(trace, 0, 3000, 2,

@@ -16,6 +16,7 @@ namespace {
 
 constexpr size_t most_places_named = 4;
 constexpr size_t most_deadlocks = 3;
+constexpr size_t least_stuck_workers = 2;
 
 int64_t thread_number(const Origin& origin) {
   return static_cast<int64_t>(origin.thread.thread);
@@ -31,7 +32,7 @@ std::string whereabouts(CallSites& sites, const Origin& origin) {
 // " Thread 12 holds the lock, and is in Cart.Save().", as far as the trace tells.
 std::string owner_sentence(const LocksPart& part, const StuckWait& wait) {
   if (!wait.owner) return "";
-  const Stay* const stay = part.stays.find(ThreadKey{wait.origin.thread.process, *wait.owner});
+  const ThreadStay* const stay = part.stays.find(ThreadKey{wait.origin.thread.process, *wait.owner});
   return fmt::format(
       " Thread {} holds the lock{}.", static_cast<int64_t>(*wait.owner),
       stay == nullptr ? "" : ", and was last seen in " + whereabouts(part.sites, stay->origin));
@@ -64,26 +65,52 @@ Findings find_deadlock(const Survey& survey) {
   return findings;
 }
 
-Findings find_stuck_threads(const Survey& survey) {
-  const auto& part = survey.part<LocksPart>();
-  std::vector<StuckWait> waits = part.contention.stuck_waits();
-  std::erase_if(waits, [&part](const StuckWait& wait) { return finalizes(part.sites, wait.origin.site); });
-  if (waits.empty()) return {};
-  rank_by(waits, &StuckWait::waited_ms);
-
-  OrderedMap<std::string, uint64_t> by_place;
-  std::vector<OriginWeight> weights;
-  for (const StuckWait& wait : waits) {
-    ++by_place[whereabouts(part.sites, wait.origin)];
-    weights.push_back({wait.origin, {wait.waited_ms, 1}});
-  }
-  std::vector<std::pair<std::string, uint64_t>> places(by_place.begin(), by_place.end());
+// "2 in Till.Sell(), 1 in Till.Refund()"
+std::string places_text(CallSites& sites, const std::vector<StuckWait>& waits) {
+  OrderedMap<std::string, uint64_t> counts;
+  for (const StuckWait& wait : waits) ++counts[whereabouts(sites, wait.origin)];
+  std::vector<std::pair<std::string, uint64_t>> places(counts.begin(), counts.end());
+  if (places.size() == 1) return "in " + places.front().first;
   rank_by(places, [](const auto& place) { return place.second; });
   keep_top(places, most_places_named);
   std::vector<std::string> phrases;
   phrases.reserve(places.size());
-  for (const auto& [place, count] : places)
-    phrases.push_back(by_place.size() == 1 ? "in " + place : fmt::format("{} in {}", count, place));
+  for (const auto& [place, count] : places) phrases.push_back(fmt::format("{} in {}", count, place));
+  return fmt::format("{}", fmt::join(phrases, ", "));
+}
+
+std::optional<FrameName> place_of_waits(CallSites& sites, const std::vector<StuckWait>& waits) {
+  std::vector<OriginWeight> weights;
+  weights.reserve(waits.size());
+  for (const StuckWait& wait : waits) weights.push_back({wait.origin, {wait.waited_ms, 1}});
+  return place_of(sites, weights);
+}
+
+// A thread of the program's own may well wait in native code for ever, but the pool's workers should not.
+Findings find_stuck_workers(const LocksPart& part) {
+  std::vector<StuckWait> waits;
+  for (const auto& [thread, stay] : part.stays) {
+    if (stay.is_only && stay.is_long() && stay.is_waiting && part.sites.code().can_name(thread.process) &&
+        may_wait_for_lock(part.sites, stay.origin))
+      waits.push_back({stay.origin, stay.length_ms()});
+  }
+  if (waits.size() < least_stuck_workers) return {};
+  return {{fmt::format("{} of the thread pool did not move in these {}: {}. They wait for a lock, or in a "
+                       "call of native code; this runtime does not show which.",
+                       counted(waits.size(), "worker"), time_in_evidence(waits.front().waited_ms),
+                       places_text(part.sites, waits)),
+           {"calltree",
+            fmt::format("--stack-source waiting --tid {} --hot-path", thread_number(waits.front().origin))},
+           waits.front().waited_ms,
+           place_of_waits(part.sites, waits)}};
+}
+
+Findings find_stuck_threads(const Survey& survey) {
+  const auto& part = survey.part<LocksPart>();
+  std::vector<StuckWait> waits = part.contention.stuck_waits();
+  std::erase_if(waits, [&part](const StuckWait& wait) { return finalizes(part.sites, wait.origin.site); });
+  if (waits.empty()) return find_stuck_workers(part);
+  rank_by(waits, &StuckWait::waited_ms);
 
   const StuckWait& longest = waits.front();
   std::string evidence =
@@ -91,10 +118,10 @@ Findings find_stuck_threads(const Survey& survey) {
                   longest.began_before ? "throughout these"
                   : waits.size() == 1  ? "for"
                                        : "for up to",
-                  time_in_evidence(longest.waited_ms), fmt::join(phrases, ", "));
+                  time_in_evidence(longest.waited_ms), places_text(part.sites, waits));
   evidence += longest.began_before ? " That began before the recording, so no event says who holds it."
                                    : owner_sentence(part, longest);
-  return {{evidence, {"contention", "--stacks"}, longest.waited_ms, place_of(part.sites, weights)}};
+  return {{evidence, {"contention", "--stacks"}, longest.waited_ms, place_of_waits(part.sites, waits)}};
 }
 
 Findings find_blocked_finalizer(const Survey& survey) {

@@ -40,7 +40,7 @@ struct StartupPart final : SurveyPart {
 
   // Once a host runs, its main thread waits in one place until the end.
   std::optional<double> when_host_ran() const {
-    const Stay* const stay = locks.stays.find(*main_thread);
+    const ThreadStay* const stay = locks.stays.find(*main_thread);
     if (stay == nullptr || !locks.sites.code().can_name(main_thread->process)) return std::nullopt;
     for (const FunctionId function : locks.sites.methods(stay->origin.site)) {
       const std::string_view method = locks.sites.code().function(function).name.qualified_method();

@@ -88,7 +88,7 @@ void Contention::add(const OpenWait& wait, double length_ms) {
   groups_[wait.group] += one;
 }
 
-void Contention::finish(double duration_ms, const Stays& stays) {
+void Contention::finish(double duration_ms, const ThreadStays& stays) {
   for (const auto& [thread, waits] : threads_) {
     if (waits.open) add_unfinished(*waits.open, duration_ms, stays.find(thread));
   }
@@ -96,12 +96,12 @@ void Contention::finish(double duration_ms, const Stays& stays) {
   leave_out_tracing();
 }
 
-void Contention::add_unfinished(OpenWait wait, double duration_ms, const Stay* stay) {
+void Contention::add_unfinished(OpenWait wait, double duration_ms, const ThreadStay* stay) {
   const Origin& origin = wait.group.origin;
   const double waited_ms = stopped_ms_.value_or(duration_ms) - wait.start_ms;
   // If the samples saw the thread move on, the end of its wait was lost.
   const bool has_moved_on = stay != nullptr && !stay->is_long();
-  wait.group.is_stuck = waited_ms >= Stay::stuck_after_ms && !has_moved_on;
+  wait.group.is_stuck = waited_ms >= ThreadStay::stuck_after_ms && !has_moved_on;
   if (wait.group.is_stuck && wait.start_ms <= window_.to_ms && sites_.is_selected(origin.site)) {
     std::optional<ThreadId> owner;
     if (wait.group.owner != ThreadId{}) owner = owners_.find(origin.thread.process, wait.group.owner).thread;
@@ -112,7 +112,7 @@ void Contention::add_unfinished(OpenWait wait, double duration_ms, const Stay* s
   add(wait, std::max(0.0, duration_ms - wait.start_ms));
 }
 
-void Contention::add_unreported(const Stay& stay) {
+void Contention::add_unreported(const ThreadStay& stay) {
   const ThreadWaits* const waits = threads_.find(stay.origin.thread);
   if (waits != nullptr && (waits->open || waits->last_end_ms > stay.since_ms)) return;
   const SiteId site = stay.origin.site;

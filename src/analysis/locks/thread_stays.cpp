@@ -2,10 +2,13 @@
 
 #include <algorithm>
 
+#include "pvanalyze/symbols/application.h"
+
 namespace pvanalyze {
 namespace {
 
 constexpr double longest_gap_between_samples_ms = 1000;
+constexpr uint16_t first_version_with_lock_frames = 10;
 
 bool enters_lock(const FrameName& name) {
   const std::string_view type = name.type();
@@ -16,9 +19,9 @@ bool enters_lock(const FrameName& name) {
 
 }  // namespace
 
-Stays last_stays(CpuSamples& samples, const CallSites& sites) {
-  Stays all;
-  Stay* stay = nullptr;
+ThreadStays last_stays(CpuSamples& samples, const CallSites& sites) {
+  ThreadStays all;
+  ThreadStay* stay = nullptr;
   samples.replay([&](const CpuSamples::Stretch& stretch) {
     const Origin& origin = stretch.samples.origin;
     if (stretch.ends_ms.empty()) return;
@@ -30,12 +33,13 @@ Stays last_stays(CpuSamples& samples, const CallSites& sites) {
       *stay = {.origin = origin, .since_ms = begin_ms, .is_only = false};
     }
     stay->until_ms = stretch.ends_ms.back();
+    stay->is_waiting = !stretch.samples.is_running();
   });
 
   HashMap<ProcessId, double> ends_ms;
   for (const auto& [thread, last] : all)
     ends_ms[thread.process] = std::max(ends_ms[thread.process], last.until_ms);
-  Stays lasting;
+  ThreadStays lasting;
   for (const auto& [thread, last] : all) {
     if (ends_ms[thread.process] - last.until_ms <= longest_gap_between_samples_ms) lasting[thread] = last;
   }
@@ -52,6 +56,22 @@ bool waits_for_lock(CallSites& sites, SiteId site) {
     if (!may_be_part_of_it) break;
   }
   return false;
+}
+
+bool may_wait_for_lock(CallSites& sites, const Origin& origin) {
+  const CodeMap& code = sites.code();
+  if (code.runtimes().major_version(origin.thread.process) >= first_version_with_lock_frames) return false;
+  const std::vector<FunctionId>& methods = sites.methods(origin.site);
+  const auto innermost = std::find_if(methods.begin(), methods.end(), [&code](FunctionId function) {
+    return code.function(function).name.kind() == FrameName::Kind::method;
+  });
+  if (innermost == methods.end()) return false;
+  const Function& function = code.function(*innermost);
+  return is_application(code.module(function.module), function.name) && !code.is_package(function.module) &&
+         std::any_of(innermost, methods.end(), [&code](FunctionId caller) {
+           return code.function(caller).name.qualified_method() ==
+                  "System.Threading.ThreadPoolWorkQueue.Dispatch";
+         });
 }
 
 bool finalizes(CallSites& sites, SiteId site) {

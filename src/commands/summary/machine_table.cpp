@@ -33,6 +33,19 @@ Columns<ProcessFigures> machine_columns() {
   return columns;
 }
 
+// "2,051 CPU ms, 100 GCs"
+std::string sums_text(const std::vector<ProcessFigures>& rows) {
+  const std::vector<ProcessColumn> columns = process_columns();
+  std::vector<std::string> phrases;
+  for (size_t index = 0; index < columns.size(); ++index) {
+    double sum = 0;
+    for (const ProcessFigures& row : rows) sum += row.values[index].value_or(0);
+    if (sum >= 1)
+      phrases.push_back(fmt::format("{} {}", amount_text(sum, Unit::count), columns[index].title));
+  }
+  return fmt::format("{}", fmt::join(phrases, ", "));
+}
+
 }  // namespace
 
 std::optional<MachineTable> MachineTable::of(Session& session) {
@@ -100,6 +113,7 @@ void MachineTable::print(TextWriter& text) const {
   text.heading("Processes");
   text.paragraph(explanation(), "  ");
   machine_columns().print(text, shown_rows(), {.indent = 2});
+  if (const std::string sums = sums_text(rows_); !sums.empty()) text.line("  In all: {}", sums);
   const ProcessFigures& other = rows_[rows_[0].process.id == described_ ? 1 : 0];
   text.line("  For another: {}", command_for(other.process));
 }

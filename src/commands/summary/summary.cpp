@@ -1,3 +1,4 @@
+#include "pvanalyze/analysis/heap/heap_subject.h"
 #include "pvanalyze/analysis/processes/program_end.h"
 #include "pvanalyze/analysis/requests/request_advice.h"
 #include "pvanalyze/analysis/requests/requests_part.h"
@@ -65,6 +66,9 @@ class SummaryCommand final : public Command {
           "to see the awaits, statements and calls of these requests:",
           next_command_line(record_requests(survey.processes().front().id), trace, session.settings()));
     }
+    if (survey.has_recorded(topics::heap) && report.findings.empty())
+      session.messages().hint("to see what the heap holds:",
+                              next_command_line({"heap"}, trace, session.settings()));
     Outcome outcome = Outcome::empty_if(survey.event_count() == 0, topics::everything);
     switch (session.format()) {
       case Format::json:

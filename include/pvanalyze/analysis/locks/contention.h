@@ -53,7 +53,7 @@ class Contention : Analyzer {
 
   // Call it after the pass. Waits that have not ended count until the end of the trace. Those that began
   // before it have no events, and are taken from the stays.
-  void finish(double duration_ms, const Stays& stays);
+  void finish(double duration_ms, const ThreadStays& stays);
 
   const WaitTotals& totals() const { return totals_; }
   const std::vector<StuckWait>& stuck_waits() const { return stuck_waits_; }
@@ -75,8 +75,8 @@ class Contention : Analyzer {
     double last_end_ms = -forever_ms;
   };
 
-  void add_unfinished(OpenWait wait, double duration_ms, const Stay* stay);
-  void add_unreported(const Stay& stay);
+  void add_unfinished(OpenWait wait, double duration_ms, const ThreadStay* stay);
+  void add_unreported(const ThreadStay& stay);
   void leave_out_tracing();
   void note_doubts() const;
   bool is_selected(const OpenWait& wait) const;

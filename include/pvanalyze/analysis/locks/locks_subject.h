@@ -25,7 +25,7 @@ struct LocksPart final : SurveyPart {
   CpuPart& cpu;
   CallSites& sites;
   Contention contention;
-  Stays stays;
+  ThreadStays stays;
   std::optional<Profile> wait_sites;  // nothing without waits
 };
 
