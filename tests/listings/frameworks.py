@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Compares `il` with System.Reflection.Metadata on every assembly of the installed shared frameworks.
 
-The oracle is a C# program that prints a line of JSON for each method of an assembly. It needs the .NET 10 SDK.
+The oracle is a C# program that prints a line of JSON for each method. It needs the .NET 10 SDK.
 """
 
 import argparse
