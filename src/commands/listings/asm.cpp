@@ -53,7 +53,7 @@ class AsmCommand final : public Command {
         {{"0", TierChoice::first}, {"optimized", TierChoice::optimized}, {"both", TierChoice::both}},
         "Which code of an assembly to list; both adds their difference");
     options.texts("--type-arguments", "TYPES", compiling_.type_arguments,
-                  "Compile generic methods for these, such as double,Shop.Item; else for int and for string");
+                  "Compile generic methods for these, such as double,Shop.Item; else for int and classes");
     options.program(program_);
   }
 

@@ -160,8 +160,7 @@ void write_listing(JsonWriter& json, const il::Listing& listing) {
                 {"damage", listing.damage.empty() ? Json() : Json(listing.damage)}});
   json.key("instructions").begin_array();
   for (const il::ListedInstruction& instruction : listing.instructions)
-    write_instruction(json, instruction,
-                      instruction.statement ? &listing.statements[*instruction.statement] : nullptr);
+    write_instruction(json, instruction, listing.statement_of(instruction));
   json.end();
   json.key("clauses").document(array_of(listing.clauses, clause_json));
   json.end();
@@ -176,14 +175,9 @@ Section section_of(const il::Listing& listing) {
                                     : "  no body: it is abstract, or implemented outside IL");
   for (size_t slot = 0; slot < listing.locals.size(); ++slot)
     lines.push_back(fmt::format("  local {}: {}", slot, listing.locals[slot]));
-  const SourceLine* shown = nullptr;
+  StatementHeadings headings;
   for (const il::ListedInstruction& instruction : listing.instructions) {
-    const Statement* const statement =
-        instruction.statement ? &listing.statements[*instruction.statement] : nullptr;
-    if (statement != nullptr && (shown == nullptr || *shown != statement->line)) {
-      lines.push_back(statement_text(*statement));
-      shown = &statement->line;
-    }
+    headings.add_to(lines, listing.statement_of(instruction));
     lines.push_back(instruction_text(instruction));
   }
   for (const il::ListedClause& clause : listing.clauses) lines.push_back(clause_text(clause));

@@ -12,9 +12,6 @@
 namespace pvanalyze {
 namespace {
 
-// The JIT makes code for each value type, and one version that all reference types share.
-const std::vector<std::string> usual_type_arguments{"int", "string"};
-
 void warn_of_failures(const std::vector<jit::Failure>& failures, JitResult& result, Messages& messages) {
   constexpr size_t most_named = 10;
   for (const jit::Failure& failure : std::span(failures).first(std::min(failures.size(), most_named)))
@@ -81,8 +78,7 @@ JitResult list_assembly(const il::AssemblyFile& file, const ListingOptions& opti
     return {};
   }
 
-  const jit::MethodCompiler compiler(
-      file, compiling.type_arguments.empty() ? usual_type_arguments : compiling.type_arguments);
+  const jit::MethodCompiler compiler(file, compiling.type_arguments);
   jit::Compiled compiled = compiler.compile(
       methods, compiling.tiers == TierChoice::optimized ? jit::Tier::optimized : jit::Tier::first);
   JitResult result{.listings = std::move(compiled.listings), .runtime_version = compiler.runtime_version()};

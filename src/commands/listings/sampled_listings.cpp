@@ -28,14 +28,9 @@ Section sampled_section_of(const SampledListing& listing) {
   Section section{body.tier ? fmt::format("{} ({})", name, *body.tier) : name,
                   {fmt::format("  {}, {:.1f}% of all; {} of code", counted(body.samples, "sample"),
                                listing.percent, counted(body.code_bytes, "byte"))}};
-  const SourceLine* shown = nullptr;
+  StatementHeadings headings;
   for (const SampledInstruction& instruction : listing.instructions) {
-    if (instruction.statement && (shown == nullptr || *shown != instruction.statement->line)) {
-      section.lines.push_back(statement_text(*instruction.statement));
-      shown = &instruction.statement->line;
-    } else if (!instruction.statement && std::exchange(shown, nullptr) != nullptr) {
-      section.lines.emplace_back("  // no line");
-    }
+    headings.add_to(section.lines, instruction.statement ? &*instruction.statement : nullptr);
     const std::string share =
         instruction.samples == 0 ? "" : fixed(listing.percent_of_own(instruction.samples), 1, "%");
     section.lines.push_back(fmt::format("{:>8}  {:04x}  {}{}", share, instruction.offset, instruction.text,

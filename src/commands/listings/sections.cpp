@@ -1,6 +1,7 @@
 #include "sections.h"
 
 #include <map>
+#include <utility>
 
 namespace pvanalyze {
 
@@ -10,9 +11,14 @@ void print_section(TextWriter& text, const Section& section) {
   text.blank();
 }
 
-std::string statement_text(const Statement& statement) {
-  return fmt::format("  // {}{}{}", statement.line.text(), statement.text.empty() ? "" : "  ",
-                     statement.text);
+void StatementHeadings::add_to(Lines& lines, const Statement* statement) {
+  const Statement* const previous = std::exchange(current_, statement);
+  if (statement == nullptr) {
+    if (previous != nullptr) lines.emplace_back("  // no line");
+  } else if (previous == nullptr || previous->line != statement->line) {
+    lines.push_back(fmt::format("  // {}{}{}", statement->line.text(), statement->text.empty() ? "" : "  ",
+                                statement->text));
+  }
 }
 
 Sections changed_sections(const Sections& before, const Sections& after, const Essence& essence) {

@@ -19,8 +19,15 @@ using Sections = std::vector<Section>;
 
 void print_section(TextWriter& text, const Section& section);
 
-// "  // Cart.cs:191  total += price;"
-std::string statement_text(const Statement& statement);
+// Heads the instructions of each source line: "// Cart.cs:191  total += price;".
+class StatementHeadings {
+ public:
+  // Call it before each instruction. `statement` is null if it has none, and must last until the next call.
+  void add_to(Lines& lines, const Statement* statement);
+
+ private:
+  const Statement* current_ = nullptr;
+};
 
 // Those that were added, removed or changed, with their lines marked. They are paired by title.
 Sections changed_sections(const Sections& before, const Sections& after, const Essence& essence);

@@ -24,6 +24,13 @@ metadata::PeFile headers_of_assembly(Bytes file) {
   return *headers;
 }
 
+TypeParameter type_parameter_with(uint32_t flags) {
+  constexpr uint32_t class_constraint = 0x04;
+  constexpr uint32_t struct_constraint = 0x08;
+  if ((flags & class_constraint) != 0) return TypeParameter::reference_type;
+  return (flags & struct_constraint) != 0 ? TypeParameter::value_type : TypeParameter::any_type;
+}
+
 }  // namespace
 
 bool is_assembly(Bytes file) {
@@ -46,8 +53,10 @@ Assembly::Assembly(Bytes file)
     const auto row = tables_.row<metadata::NestedClass>(nesting.row);
     outer_types_[row.inner] = row.outer;
   }
-  for (const Token parameter : all(Table::generic_param))
-    ++type_parameter_counts_[tables_.row<metadata::GenericParam>(parameter.row).owner];
+  for (const Token parameter : all(Table::generic_param)) {
+    const auto row = tables_.row<metadata::GenericParam>(parameter.row);
+    type_parameters_[row.owner].push_back(type_parameter_with(row.flags));
+  }
 }
 
 std::string_view Assembly::name() const {
@@ -81,9 +90,9 @@ std::optional<Token> Assembly::outer_type_of(Token type) const {
   return found == outer_types_.end() ? std::nullopt : std::optional(found->second);
 }
 
-size_t Assembly::type_parameter_count(Token owner) const {
-  const auto found = type_parameter_counts_.find(owner);
-  return found == type_parameter_counts_.end() ? 0 : found->second;
+std::vector<TypeParameter> Assembly::type_parameters_of(Token owner) const {
+  const auto found = type_parameters_.find(owner);
+  return found == type_parameters_.end() ? std::vector<TypeParameter>() : found->second;
 }
 
 bool Assembly::has_body(Token method) const {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <charconv>
+#include <set>
+#include <span>
 
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/system.h"
@@ -44,13 +46,26 @@ std::string with_keyword_spelled_out(std::string_view type) {
   return std::string(type);
 }
 
-// The types for the parameters from `first` on.
-std::string type_arguments_line(std::string_view list, size_t first, size_t count) {
+using TypeArguments = std::vector<std::string>;
+
+TypeArguments type_arguments_in(std::string_view list, size_t count) {
   const std::vector<std::string_view> types = split(list, ',');
-  std::vector<std::string> names;
-  for (size_t index = first; index < first + count; ++index)
-    names.push_back(with_keyword_spelled_out(trim(types[std::min(index, types.size() - 1)])));
-  return fmt::format("{}\n", fmt::join(names, " "));
+  TypeArguments arguments;
+  for (size_t index = 0; index < count; ++index)
+    arguments.push_back(with_keyword_spelled_out(trim(types[std::min(index, types.size() - 1)])));
+  return arguments;
+}
+
+// The JIT makes code for each value type, and one version that all reference types share. The runtime's name
+// for those meets a constraint to any class or interface.
+std::set<TypeArguments> usual_type_arguments(const std::vector<il::TypeParameter>& parameters) {
+  TypeArguments values;
+  TypeArguments references;
+  for (const il::TypeParameter parameter : parameters) {
+    values.emplace_back(parameter == il::TypeParameter::reference_type ? "System.__Canon" : "System.Int32");
+    references.emplace_back(parameter == il::TypeParameter::value_type ? "System.Int32" : "System.__Canon");
+  }
+  return {values, references};
 }
 
 // Tier 0 is asked for in its plain form, without the counters that would lead to a later tier.
@@ -93,13 +108,17 @@ std::string MethodCompiler::place_assembly() const {
 
 MethodCompiler::Request MethodCompiler::request_for(il::Token method) const {
   const il::Assembly& assembly = file_.assembly();
-  const size_t of_type = assembly.type_parameter_count(assembly.owner_of(method));
-  const size_t of_method = assembly.type_parameter_count(method);
-  Request request{il::TokenNames(assembly).of_method(method), of_type + of_method > 0};
-  request.attempts = request.is_generic ? type_arguments_.size() : 1;
-  for (const std::string& list : std::span(type_arguments_).first(request.attempts)) {
-    request.lines += fmt::format("{}\n{}{}", method.value(), type_arguments_line(list, 0, of_type),
-                                 type_arguments_line(list, of_type, of_method));
+  std::vector<il::TypeParameter> parameters = assembly.type_parameters_of(assembly.owner_of(method));
+  const size_t of_type = parameters.size();
+  for (const il::TypeParameter own : assembly.type_parameters_of(method)) parameters.push_back(own);
+  std::set<TypeArguments> attempts;
+  for (const std::string& list : type_arguments_) attempts.insert(type_arguments_in(list, parameters.size()));
+  if (attempts.empty()) attempts = usual_type_arguments(parameters);
+
+  Request request{il::TokenNames(assembly).of_method(method), !parameters.empty(), attempts.size()};
+  for (const std::span<const std::string> arguments : attempts) {
+    request.lines += fmt::format("{}\n{}\n{}\n", method.value(), fmt::join(arguments.first(of_type), " "),
+                                 fmt::join(arguments.subspan(of_type), " "));
   }
   return request;
 }

@@ -18,6 +18,9 @@ using metadata::Token;
 // False for native code, and for what is no PE file.
 bool is_assembly(Bytes file);
 
+// What its constraint allows.
+enum class TypeParameter : uint8_t { any_type, reference_type, value_type };
+
 class Assembly {
  public:
   // Throws InputError with the reason.
@@ -36,7 +39,7 @@ class Assembly {
   // Nothing unless the type is nested.
   std::optional<Token> outer_type_of(Token type) const;
   // Of a type or a method. A nested type repeats those of the types around it.
-  size_t type_parameter_count(Token owner) const;
+  std::vector<TypeParameter> type_parameters_of(Token owner) const;
 
   bool has_body(Token method) const;
   // Nothing for a method that is abstract, or implemented elsewhere.
@@ -48,7 +51,7 @@ class Assembly {
   std::vector<uint32_t> first_methods_;  // of each type
   std::vector<uint32_t> first_fields_;
   std::map<Token, Token> outer_types_;
-  std::map<Token, size_t> type_parameter_counts_;
+  std::map<Token, std::vector<TypeParameter>> type_parameters_;
 };
 
 }  // namespace pvanalyze::il

@@ -36,6 +36,11 @@ struct Listing {
   std::vector<ListedClause> clauses;
   std::vector<Statement> statements;
   std::string_view damage;  // empty if the listing is whole
+
+  // Null if it has none.
+  const Statement* statement_of(const ListedInstruction& instruction) const {
+    return instruction.statement ? &statements[*instruction.statement] : nullptr;
+  }
 };
 
 // "IL_002a"

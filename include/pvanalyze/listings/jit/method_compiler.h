@@ -32,8 +32,8 @@ std::string compiling_program();
 class MethodCompiler {
  public:
   // Each of `type_arguments` is a list such as "int,Shop.Item", whose last type also stands for any further
-  // parameters. A generic method is compiled for each list. The file must outlive this object. Throws
-  // InputError.
+  // parameters. A generic method is compiled for each list, and without any for int and for reference types.
+  // The file must outlive this object. Throws InputError.
   MethodCompiler(const il::AssemblyFile& file, std::vector<std::string> type_arguments);
 
   const std::string& runtime_version() const { return dotnet_.version(); }
