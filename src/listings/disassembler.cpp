@@ -32,8 +32,8 @@ std::optional<uint64_t> constant_loaded_by(const std::optional<Decoded>& decoded
   return loads_it ? std::optional<uint64_t>(operands[1].imm.value.u) : std::nullopt;
 }
 
-std::optional<Destination> destination_of(const Decoded& branch, uint64_t address,
-                                          const std::optional<Decoded>& previous) {
+std::optional<BranchTarget> destination_of(const Decoded& branch, uint64_t address,
+                                           const std::optional<Decoded>& previous) {
   const ZydisDecodedOperand& operand = branch.operands[0];
   const bool is_indirect = operand.type == ZYDIS_OPERAND_TYPE_MEMORY;
   std::optional<uint64_t> target = branch.address_in(0, address);
@@ -41,7 +41,7 @@ std::optional<Destination> destination_of(const Decoded& branch, uint64_t addres
     target = constant_loaded_by(previous, operand.reg.value);
   if (!target && is_indirect && operand.mem.index == ZYDIS_REGISTER_NONE && operand.mem.disp.value == 0)
     target = constant_loaded_by(previous, operand.mem.base);
-  return target ? std::optional(Destination{*target, is_indirect}) : std::nullopt;
+  return target ? std::optional(BranchTarget{*target, is_indirect}) : std::nullopt;
 }
 
 class Disassembler {
@@ -83,7 +83,7 @@ std::vector<MachineInstruction> disassemble(Bytes code, uint64_t address) {
   for (uint32_t offset = 0; offset < code.size(); offset += instructions.back().size) {
     const std::optional<Decoded> decoded = disassembler.decode(code.subspan(offset));
     if (decoded) {
-      std::optional<Destination> destination;
+      std::optional<BranchTarget> destination;
       if (decoded->is_branch()) destination = destination_of(*decoded, address + offset, previous);
       const bool stays_inside =
           destination && !destination->is_indirect && destination->address - address < code.size();

@@ -11,18 +11,18 @@
 namespace pvanalyze {
 
 // Where a call, or a jump out of the code, goes.
-struct Destination {
+struct BranchTarget {
   uint64_t address = 0;
   bool is_indirect = false;  // the address is that of a pointer to the code
 
-  bool operator==(const Destination&) const = default;
+  bool operator==(const BranchTarget&) const = default;
 };
 
 struct MachineInstruction {
   uint32_t offset = 0;
   uint32_t size = 0;
   std::string text;  // in Intel's syntax; a jump within the code gives its target as an offset
-  std::optional<Destination> destination;  // nothing too if only a run could tell, as for a virtual call
+  std::optional<BranchTarget> destination;  // nothing too if only a run could tell, as for a virtual call
 };
 
 // `address` is where the code lay. A byte that begins no instruction is one of its own, "db 0x06".

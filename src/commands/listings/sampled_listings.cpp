@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "pvanalyze/analysis/cpu/sampled_code.h"
+#include "pvanalyze/analysis/cpu/instruction_samples.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/symbols/source_lines.h"
 #include "sections.h"
@@ -91,7 +91,7 @@ void hint_at_stored_methods(const std::vector<SampledBody>& bodies, Messages& me
 void print_sampled_listings(Session& session, Trace& trace, const ListingOptions& options) {
   SourceFiles sources(options.source_folders);
   Dispatcher events(session.window());
-  SampledCode code(events);
+  InstructionSamples code(events);
   SourceLines& lines = *code.code().source_lines();
   if (!options.symbol_folders.empty()) lines.look_in(options.symbol_folders);
   trace.read(events);

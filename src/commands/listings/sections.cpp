@@ -11,7 +11,7 @@ void print_section(TextWriter& text, const Section& section) {
   text.blank();
 }
 
-void StatementHeadings::add_to(Lines& lines, const Statement* statement) {
+void StatementHeadings::add_to(TextLines& lines, const Statement* statement) {
   const Statement* const previous = std::exchange(current_, statement);
   if (statement == nullptr) {
     if (previous != nullptr) lines.emplace_back("  // no line");

@@ -23,7 +23,7 @@ void print_section(TextWriter& text, const Section& section);
 class StatementHeadings {
  public:
   // Call it before each instruction. `statement` is null if it has none, and must last until the next call.
-  void add_to(Lines& lines, const Statement* statement);
+  void add_to(TextLines& lines, const Statement* statement);
 
  private:
   const Statement* current_ = nullptr;

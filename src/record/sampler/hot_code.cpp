@@ -17,7 +17,7 @@ constexpr size_t code_bytes_per_event = 8192;  // Other readers take no payload 
 
 // A stub that only passes a call on is one jump, which may follow the loading of its target. Any other stub
 // chooses the target anew for each call, or has the runtime compile it.
-std::optional<Destination> destination_of_stub(Bytes code, uint64_t address) {
+std::optional<BranchTarget> destination_of_stub(Bytes code, uint64_t address) {
   const std::vector<MachineInstruction> stub = disassemble(code, address);
   const size_t jump = !stub.empty() && stub.front().text.starts_with("mov rax, 0x") ? 1 : 0;
   return jump < stub.size() && stub[jump].text.starts_with("jmp ") ? stub[jump].destination : std::nullopt;
@@ -57,7 +57,7 @@ void HotCode::store(const ManagedBody& body, Instant time, AddedEvents& events) 
   }
 }
 
-std::optional<uint64_t> HotCode::end_of_call(Destination destination) {
+std::optional<uint64_t> HotCode::end_of_call(BranchTarget destination) {
   constexpr int most_stubs = 4;
   constexpr size_t longest_stub = 13;
   for (int stubs = 0; stubs <= most_stubs; ++stubs) {
@@ -66,7 +66,7 @@ std::optional<uint64_t> HotCode::end_of_call(Destination destination) {
     const MappedCode* const mapped = address ? code_.mapped_at(*address) : nullptr;
     if (mapped == nullptr) break;
     if (mapped->elf_address_of(*address) || code_.body_at(*address)) return address;
-    const std::optional<Destination> next =
+    const std::optional<BranchTarget> next =
         destination_of_stub(code_.code_from(*address, longest_stub), *address);
     if (!next) break;
     destination = *next;

@@ -16,9 +16,9 @@ TEST_CASE("the disassembler finds where each call goes, and goes on after a bad 
                     0xEB, 0xE2};                               // jmp to offset 5
   const std::vector<MachineInstruction> listed = disassemble(code, 0x7000);
   REQUIRE(listed.size() == 8);
-  CHECK(listed[0].destination == Destination{0x7100, false});
-  CHECK(listed[1].destination == Destination{0x702B, true});
-  CHECK(listed[3].destination == Destination{0x30405060708, true});
+  CHECK(listed[0].destination == BranchTarget{0x7100, false});
+  CHECK(listed[1].destination == BranchTarget{0x702B, true});
+  CHECK(listed[3].destination == BranchTarget{0x30405060708, true});
   CHECK_FALSE(listed[4].destination);
   CHECK(listed[5].text == "db 0x06");
   CHECK(listed[6].text == "vpternlogd zmm0, zmm1, zmm2, 0x96");

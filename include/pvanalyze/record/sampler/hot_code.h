@@ -25,7 +25,7 @@ class HotCode {
   using BodyKey = std::tuple<uint64_t, uint64_t, uint64_t>;  // its start, its end and its method
 
   void store(const ManagedBody& body, Instant time, AddedEvents& events);
-  std::optional<uint64_t> end_of_call(Destination destination);
+  std::optional<uint64_t> end_of_call(BranchTarget destination);
 
   CodeSpace& code_;
   NativeNames& native_names_;

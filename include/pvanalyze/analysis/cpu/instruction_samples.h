@@ -29,9 +29,9 @@ struct SampledInstruction {
   std::optional<Statement> statement;
 };
 
-class SampledCode : Analyzer {
+class InstructionSamples : Analyzer {
  public:
-  explicit SampledCode(Dispatcher& events);
+  explicit InstructionSamples(Dispatcher& events);
 
   CodeMap& code() { return code_; }
 

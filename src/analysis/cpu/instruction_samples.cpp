@@ -1,4 +1,4 @@
-#include "pvanalyze/analysis/cpu/sampled_code.h"
+#include "pvanalyze/analysis/cpu/instruction_samples.h"
 
 #include <algorithm>
 #include <array>
@@ -20,7 +20,7 @@ std::optional<std::string> tier_of(const MethodBody& body) {
 
 }  // namespace
 
-SampledCode::SampledCode(Dispatcher& events) : code_(events), stored_(events) {
+InstructionSamples::InstructionSamples(Dispatcher& events) : code_(events), stored_(events) {
   events.on<collector::KernelSample>(
       [this, &stacks = events.stacks()](const Event& event, const collector::KernelSample& /*sample*/) {
         ++total_samples_;
@@ -32,7 +32,7 @@ SampledCode::SampledCode(Dispatcher& events) : code_(events), stored_(events) {
       {Delivery::with_stack});
 }
 
-std::vector<SampledBody> SampledCode::bodies() {
+std::vector<SampledBody> InstructionSamples::bodies() {
   std::map<BodyId, SampledBody> by_id;
   for (const auto& [place, hits] : hits_) {
     const Location location = locate_instruction(code_, place.process, place.address, hits.first_time_ms);
@@ -55,7 +55,8 @@ std::vector<SampledBody> SampledCode::bodies() {
   return bodies;
 }
 
-std::vector<SampledInstruction> SampledCode::instructions_of(const SampledBody& body, SourceFiles& sources) {
+std::vector<SampledInstruction> InstructionSamples::instructions_of(const SampledBody& body,
+                                                                    SourceFiles& sources) {
   const StoredBody& stored = *body.stored;
   Location location = stored.location_in(code_);
   SourceLines* const lines = code_.lines();
