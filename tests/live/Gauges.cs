@@ -1,8 +1,7 @@
-// A program with counters of its own. It listens to the runtime's EventCounters five times a second, as a metrics
+// A program with counters of its own. It listens to the runtime's EventCounters every two seconds, as a metrics
 // exporter would, and has a meter. For each line of its input it prints the length of its listener's next interval.
 using System.Diagnostics.Metrics;
 using System.Diagnostics.Tracing;
-using System.Globalization;
 using System.Runtime.CompilerServices;
 
 namespace Live;
@@ -50,7 +49,7 @@ internal static class Gauges
         {
             if (source.Name == "System.Runtime")
             {
-                EnableEvents(source, EventLevel.Informational, EventKeywords.None, new Dictionary<string, string?> { ["EventCounterIntervalSec"] = 0.2.ToString(CultureInfo.InvariantCulture) });
+                EnableEvents(source, EventLevel.Informational, EventKeywords.None, new Dictionary<string, string?> { ["EventCounterIntervalSec"] = "2" });
             }
         }
 

@@ -9,6 +9,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -42,7 +43,7 @@ class ReadingChecks:
         status = Path(f"/proc/{target.pid}/status").read_text().split()
         resident = 1024 * int(status[status.index("VmRSS:") + 1])
         press_enter(target)
-        expect(next_line(target) == "Interval=200\n", "a recording leaves a listener's interval as it was")
+        expect(next_line(target) == "Interval=2000\n", "a recording leaves a listener's interval as it was")
         expect(0.7 < self.series(trace, "process.memory.resident")["last"] / resident < 1.3,
                "it has the working set from the operating system")
         throws = self.answer("cpustacks", trace, "--stack-source", "exceptions")["items"][0]
@@ -72,8 +73,7 @@ class ReadingChecks:
     def run(self) -> None:
         with running(self.target, "gauges") as target:
             next_line(target)
-            press_enter(target)
-            next_line(target)
+            time.sleep(1)
             self.default_recording(target)
             self.gcs_alone(target)
             self.two_recordings(target)
