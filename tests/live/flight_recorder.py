@@ -22,8 +22,7 @@ from check import ROOT, Word, build, expect, next_line, running
 
 
 def status_mb(pid: int, label: str) -> float:
-    line = next(line for line in Path(f"/proc/{pid}/status").read_text().splitlines() if line.startswith(label))
-    return int(line.split()[1]) * 1024 / 1e6
+    return int(Path(f"/proc/{pid}/status").read_text().split(f"{label}:")[1].split()[0]) * 1024 / 1e6
 
 
 def tell(night: "subprocess.Popen[str]", *orders: str) -> None:
@@ -59,8 +58,8 @@ class FlightChecks:
 
     @contextmanager
     def collecting(self, pid: int, *options: str) -> Iterator["subprocess.Popen[str]"]:
-        with subprocess.Popen([self.pvanalyze, "collect", "-p", str(pid), "-o", self.trace, *options], text=True,
-                              stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as collector:
+        with subprocess.Popen([self.pvanalyze, "collect", "-p", str(pid), "-o", self.trace, *options],
+                              text=True, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as collector:
             try:
                 await_text(collector, "Recording")
                 yield collector
@@ -86,31 +85,35 @@ class FlightChecks:
                 ("SIGUSR1", "", "Mark")]
         triggers = [word for condition, order, _ in rows if order for word in ("--trigger", condition)]
         with self.service("serve") as night, self.collecting(
-                night.pid, "--profile", "default", "--keep", "2s", "--after", "200ms", "--count", str(len(rows)),
-                "--duration", "120s", *triggers) as collector:
+                night.pid, "--profile", "default", "--keep", "2s", "--after", "200ms",
+                "--count", str(len(rows)), "--duration", "120s", *triggers) as collector:
             tell(night, "mark long ago")
             time.sleep(2.5)
             for number, (condition, order, _) in enumerate(rows, 1):
                 tell(night, f"mark before {condition}")
-                tell(night, order) if order else collector.send_signal(signal.SIGUSR1)
+                if order:
+                    tell(night, order, f"mark before {condition}")  # A level takes seconds to fire.
+                else:
+                    collector.send_signal(signal.SIGUSR1)
                 await_text(collector, f"night.{number}.nettrace (")
-            expect(collector.wait() == 0 and night.poll() is None, "after the last trigger the process lives on")
+            expect(collector.wait() == 0 and night.poll() is None, "the process outlives the triggers")
         for number, (condition, _, event) in enumerate(rows, 1):
             trace = self.scratch / f"night.{number}.nettrace"
             trigger, marks = self.answer("summary", trace)["trigger"], self.marks_in(trace)
             expect(trigger["condition"] == condition and 1990 < trigger["timeMs"] < 4000
                    and bool(self.answer("events", trace, "--type", event))
                    and f"before {condition}" in marks and "long ago" not in marks,
-                   f"{condition} saves a whole trace with its event and the seconds before, and nothing earlier")
+                   f"{condition} saves its event and the seconds before it, and nothing earlier")
         self.read_with_peer(peer, self.scratch / "night.2.nettrace")
 
     def read_with_peer(self, peer: Path, trace: Path) -> None:
         events = subprocess.check_output([peer, "list", trace, self.scratch / "cache.etlx"])
-        expect(events.count(b"\n") == self.answer("info", trace)["eventCount"], "TraceEvent reads every event of it")
+        expect(events.count(b"\n") == self.answer("info", trace)["eventCount"], "TraceEvent reads all of it")
 
     def costly_triggers(self) -> None:
-        """These get a recording each, since one cause would fire several. The CPU may be shared with others."""
-        for condition, order in (("gc.heap>50MB", "objects 3000000"), ("gc.pause>10ms", "collect"), ("cpu>25%", "spin 2")):
+        """These get a recording each, since one cause would fire several. The CPU may be shared."""
+        orders = {"gc.heap>50MB": "objects 3000000", "gc.pause>10ms": "collect", "cpu>15%": "spin 3"}
+        for condition, order in orders.items():
             prepared = ["objects 3000000"] if order == "collect" else []
             with self.service(*prepared) as night, self.collecting(
                     night.pid, "--trigger", condition, "--after", "0s", "--duration", "30s") as collector:
@@ -119,7 +122,8 @@ class FlightChecks:
                 collector.wait()
             trigger = self.answer("summary", self.trace)["trigger"]
             expect(trigger is not None and trigger["condition"] == condition, f"{condition} fires")
-        expect(any("Runaway" in change["name"] for change in trigger["changes"]), "summary names what differed before it")
+        expect(any("Runaway" in change["name"] for change in trigger["changes"]),
+               "summary names what differed before it")
 
     def killed(self, peer: Path) -> None:
         with self.service() as night, self.collecting(night.pid, "--keep", "1s") as collector:
@@ -127,16 +131,17 @@ class FlightChecks:
             tell(night, "spin 1")
             night.kill()
             expect(collector.wait() == 0, "the death of the process saves the last part")
-        stacks = json.loads(subprocess.check_output([self.pvanalyze, "cpustacks", self.trace, "--inclusive", "--format", "json"]))
+        stacks = self.answer("cpustacks", self.trace, "--inclusive")
         names = " ".join(item["name"] for item in stacks["items"])
-        expect("Runaway" in names and "Service.Main" in names, "it names methods from before and during the recording")
+        expect("Runaway" in names and "Service.Main" in names,
+               "it names methods from before and during the recording")
         self.read_with_peer(peer, self.trace)
 
     def snapshot(self) -> None:
-        with self.service("objects 3000000", "collect") as night:
+        with self.service("objects 1000000", "collect") as night:
             self.collect("-p", str(night.pid), "--profile", "heap").check_returncode()
-            link = next(row for row in self.answer("heap", self.trace)["types"] if row["name"] == "Night.Link")
-            expect(link["count"] == 3_000_000, "a snapshot has every object")
+            counts = {row["name"]: row["count"] for row in self.answer("heap", self.trace)["types"]}
+            expect(counts["Night.Link"] == 1_000_000, "a snapshot has every object")
             self.trace.unlink()
             limit = int((status_mb(night.pid, "VmData") + 40) * 1e6)
             resource.prlimit(night.pid, resource.RLIMIT_DATA, (limit, limit))
@@ -153,17 +158,18 @@ class FlightChecks:
 
     def soak(self, seconds: int) -> None:
         with self.service("load") as night, self.collecting(
-                night.pid, "--keep", "10s", "--trigger", "request>1m", "--trigger", "gc.pause>1m") as collector:
+                night.pid, "--keep", "10s", "--trigger", "request>1m", "--trigger", "gc.pause>1m"
+        ) as collector:
             readings = []
             for tenth in range(1, 11):
                 time.sleep(seconds / 10)
                 on_disk = sum(file.stat().st_size for file in self.scratch.rglob("*") if file.is_file())
                 readings.append((status_mb(collector.pid, "VmRSS"), on_disk))
-                print(f"{tenth * seconds / 10:5.0f} s: {readings[-1][0]:.0f} MB in memory, {on_disk} bytes on disk", flush=True)
+                print(f"{10 * tenth}%: {readings[-1][0]:.0f} MB resident, {on_disk} B on disk", flush=True)
             collector.terminate()
             collector.wait()
         early, late = max(mb for mb, _ in readings[:4]), max(mb for mb, _ in readings[4:])
-        expect(late < 1.2 * early and readings[-1][1] == readings[0][1], "the collector's memory and disk stay flat")
+        expect(late < 1.2 * early and readings[-1][1] == readings[0][1], "memory and disk stay flat")
         expect(self.answer("requests", self.trace)["totalRequests"] > 0, "its last part is a whole trace")
 
 

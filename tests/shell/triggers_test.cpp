@@ -21,7 +21,7 @@ TEST_CASE("SIGUSR1 saves a trace each time, until the count is reached", "[live]
     await Recording messages; kill -USR1 $!
     await 'Wrote t.1' messages; kill -USR1 $!; wait $!
     ls *.nettrace; grep -c '^session' said
-    for n in 1 2; do pvanalyze info t.$n.nettrace --strict | grep -o -m1 SIGUSR1; done)");
+    for n in 1 2; do pvanalyze info t.$n.nettrace --strict | grep -o SIGUSR1; done)");
   CHECK(result.out == "t.1.nettrace\nt.2.nettrace\n1\nSIGUSR1\nSIGUSR1\n");
 }
 
@@ -37,7 +37,7 @@ TEST_CASE("if nothing fires, collect says so and saves what it has", "[live]") {
 TEST_CASE("the last part of a process that is killed is whole and has names, but passes no gate", "[live]") {
   const Result result = live_run(R"(
     start
-    pvanalyze collect -p $pid --keep 1h -o t.nettrace &
+    pvanalyze collect -p $pid --keep 1h --sampler runtime -o t.nettrace &
     await 'side session' said; sleep 0.3; kill -KILL $pid; wait $!
     fails 3 pvanalyze summary t.nettrace --fail-if 'gc.count>100000' >/dev/null
     pvanalyze cpustacks t.nettrace --stack-source threadtime --strict)");
@@ -66,7 +66,7 @@ TEST_CASE("a trigger that makes no sense is refused before anything is recorded"
            {"--trigger latency>2s", "is none of"},
            {"--trigger counter:>1", "lacks the counter's name"},
            {"--trigger event=Mine", "needs a provider and an event"},
-           {"--trigger event=Microsoft-Windows-DotNETRuntime/GC/Strat", "did you mean GC/Start?"},
+           {"--trigger event=Microsoft-Windows-DotNETRuntime/GC/Strat", "did you mean gc/start?"},
            {"--keep 30", "30s is a time, and 30MB a size"},
            {"--keep 1KB", "500KB or more"},
            {"--keep 30s --after 5", "--after needs a unit"},

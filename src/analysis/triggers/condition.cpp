@@ -56,7 +56,7 @@ void check_runtime_event(TriggerCondition& condition) {
       condition.name = entry->name;
       return;
     }
-    names.push_back(entry->name);
+    names.push_back(fold_case(entry->name));
   }
   const std::string_view likely = closest_match(condition.name, names);
   throw UsageError(fmt::format("the runtime has no event '{}'{}", condition.name,

@@ -9,7 +9,7 @@ namespace pvanalyze {
 namespace {
 
 constexpr double shortest_lead_up_ms = 1000;
-constexpr double shortest_usual_ms = 500;
+constexpr double shortest_usual_ms = 300;
 constexpr size_t most_striking_metrics = 4;
 constexpr size_t most_striking_names = 2;  // of each kind
 
@@ -20,8 +20,12 @@ double least_striking_difference(const Change& change) {
   return change.base == 0.0 ? 0 : 5;
 }
 
+bool is_work_of_recording(const Change& change) {
+  return change.name.full() == "[sampler thread]" || change.name.full() == "[.NET EventPipe thread]";
+}
+
 bool is_striking(const Change& change) {
-  if (!change.difference()) return false;
+  if (!change.difference() || is_work_of_recording(change)) return false;
   const auto [less, more] = std::minmax(*change.base, *change.now);
   return more >= 2 * less && more - less > least_striking_difference(change);
 }

@@ -68,11 +68,13 @@ double TriggerRule::delivered_until_ms(double now_ms) {
 bool TriggerRule::should_stop(const record::RecordingProgress& progress) {
   keeper_.advance(progress);
   if (is_done_) return true;
+  // The trigger is stored at the present moment, which the saved part must reach.
+  const bool was_stored = firing_.has_value();
   const double now_ms = clock_.to_ms(progress.ticks);
   watch_->advance_to(delivered_until_ms(now_ms));
   if (!firing_ && UserSignal::take())
     fire({"SIGUSR1", now_ms, now_ms, std::nullopt, "the collector got the signal"});
-  if (!firing_) return false;
+  if (!was_stored) return false;
 
   if (!saving_until_) {
     const auto after_ms = static_cast<double>(options_.time_after_trigger().count());

@@ -1,8 +1,8 @@
 #include "pvanalyze/analysis/triggers/trigger_watch.h"
 
 #include "pvanalyze/base/errors.h"
-#include "pvanalyze/record/runtime_stream.h"
 #include "pvanalyze/schema/collector/usage_events.h"
+#include "pvanalyze/sources/open.h"
 #include "support/check.h"
 #include "support/service_trace.h"
 #include "support/stored_events.h"
@@ -13,10 +13,10 @@ namespace {
 // The times at which it fires, in whole ms, if the stream then stays quiet until `until_ms`.
 std::vector<int> firing_times(const RuntimeTrace& trace, std::string_view condition, double until_ms = 0) {
   std::vector<int> times;
-  record::BlockEvents stream;
-  TriggerWatch watch(stream.events(), {parse_trigger(condition)},
+  Dispatcher events;
+  TriggerWatch watch(events, {parse_trigger(condition)},
                      [&times](const Firing& firing) { times.push_back(static_cast<int>(firing.time_ms)); });
-  record::StreamSplitter().take(trace.finish(), stream);
+  open_input(input::Input(std::make_shared<MemoryStorage>(trace.finish())), {})->read(events, {});
   watch.advance_to(until_ms);
   watch.advance_to(until_ms + 500);
   return times;
