@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "pvanalyze/record/eventpipe/protocol.h"
+#include "pvanalyze/record/ring/ring.h"
 #include "pvanalyze/record/trace_copier.h"
 
 namespace {
@@ -26,6 +27,24 @@ std::string copied_in_parts(pvanalyze::Bytes stream, size_t cut) {
   return file;
 }
 
+// Whatever the stream, what a ring saves is framed as a whole trace.
+bool ring_saves_whole_trace(pvanalyze::Bytes stream) {
+  using namespace pvanalyze;
+  record::Ring ring({Milliseconds(1), stream.size() / 2});
+  record::StreamSplitter splitter;
+  splitter.take(stream, ring);
+  if (splitter.state() == record::StreamSplitter::State::before_header || ring.size() == 0) return true;
+  ring.code().update(stream);
+  ring.advance_to(latest_ticks / 2);
+  std::string file;
+  record::TraceWriter writer([&file](std::string_view bytes) { file += bytes; });
+  ring.save(writer, latest_ticks);
+  record::BlockEvents reader;
+  splitter = {};
+  splitter.take(as_bytes(std::string_view(file)), reader);
+  return splitter.state() == record::StreamSplitter::State::complete;
+}
+
 }  // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
@@ -35,5 +54,6 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   pvanalyze::record::parse_process_info(bytes);
   pvanalyze::record::parse_greeting(bytes);
   if (copied_in_parts(bytes, 0) != copied_in_parts(bytes, size / 2)) std::abort();
+  if (!ring_saves_whole_trace(bytes)) std::abort();
   return 0;
 }

@@ -1,5 +1,6 @@
 #include "collect_modes.h"
 #include "pvanalyze/analysis/overview/profiles.h"
+#include "pvanalyze/base/interrupts.h"
 #include "pvanalyze/commands/registry.h"
 
 namespace pvanalyze {
@@ -48,6 +49,7 @@ class CollectCommand final : public Command {
   void check() const override { options_.check(); }
 
   Outcome run(Session& session) override {
+    const UserSignal user_signal;
     options_.live.variables = options_.program_variables();
     if (options_.is_etw) return {.exit_code = collect_machine(options_, session)};
     if (options_.keeps_latest()) return {.exit_code = collect_latest(options_, session)};

@@ -50,14 +50,12 @@ class RingKeeper final : public Keeper {
   bool is_full() const override { return ring_.is_full(); }
 
   bool try_to_save(Ticks until) override {
-    constexpr double longest_delivery_ms = 800;
     if (recorder_->is_stopping()) return false;  // The session's own rundown is on its way.
     if (std::exchange(is_holding_, false)) {
       rundowns_->hurry();
       rundowns_->advance(true);
     }
-    const double waited_ms = ring_.clock().to_ms(recorder_->ticks_now()) - ring_.clock().to_ms(until);
-    if (rundowns_->is_busy() || waited_ms < longest_delivery_ms) return false;
+    if (rundowns_->is_busy() || !ring_.has_all_until(until)) return false;
     save(until);
     return true;
   }
@@ -137,7 +135,9 @@ int collect_latest(const CollectOptions& options, Session& session) {
     messages.note(fmt::format("{} {}; the trace has what had arrived until then", target.label(),
                               cause_of(*recorder.ending())));
   warn_of_lost_events(recorder, "a trigger may have been missed, and counts may be too low", messages);
-  // A trigger is no reason to end a program, so this waits for it.
+  // A trigger is no reason to end a program.
+  if (attachment.has_program() && !attachment.should_stop() && !attachment.has_target_ended())
+    say_now(console, "The program runs on, unrecorded; Ctrl+C ends it.");
   const int exit_code = attachment.finish(messages);
   destination.hint(messages, "summary");
   return exit_code;

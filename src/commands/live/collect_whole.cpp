@@ -61,6 +61,8 @@ int collect_whole(const CollectOptions& options, Session& session) {
 
   Messages& messages = session.messages();
   const auto progress = [&] {
+    if (!options.has_stopping_event() && UserSignal::take())
+      note_now(console, "SIGUSR1 saves a trace only with --keep or --trigger; this recording goes on");
     return record::RecordingProgress{attachment.elapsed(), recorder.ticks_now(), destination.size()};
   };
   Collection(recorder, progress, attachment, console).run(rules, live, messages);

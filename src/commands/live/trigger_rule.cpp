@@ -7,6 +7,7 @@
 
 #include "attachment.h"
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/interrupts.h"
 #include "pvanalyze/base/process_usage.h"
 #include "pvanalyze/base/units.h"
 
@@ -37,6 +38,7 @@ TriggerRule::TriggerRule(const CollectOptions& options, Keeper& keeper, const De
 void TriggerRule::subscribe(Dispatcher& events, const TraceHeader& header) {
   clock_ = header.clock;
   watch_.emplace(events, options_.conditions(), [this](const Firing& firing) { fire(firing); });
+  if (options_.conditions().empty()) return;
   events.subscribe([this](const EventType& /*type*/) {
     return Dispatcher::Subscription{[this](const Event& event) {
       latest_event_ms_ = event.time_ms;

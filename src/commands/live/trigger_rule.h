@@ -6,7 +6,6 @@
 
 #include "destination.h"
 #include "pvanalyze/analysis/triggers/trigger_watch.h"
-#include "pvanalyze/base/interrupts.h"
 #include "pvanalyze/record/stop_rule.h"
 
 namespace pvanalyze {
@@ -51,7 +50,6 @@ class TriggerRule final : public record::StopRule {
   Keeper& keeper_;
   const Destination& destination_;
   const Console& console_;
-  UserSignal user_signal_;
   Clock clock_;
   std::optional<TriggerWatch> watch_;
   std::optional<Firing> firing_;

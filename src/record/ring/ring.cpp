@@ -24,7 +24,7 @@ std::optional<nettrace::TickRange> time_of_block(const TraceBlock& block) {
 
 void Ring::begin(const TraceHeader& header) {
   header_ = header;
-  now_ = header.clock.start_ticks;
+  now_ = newest_ = last_arrival_ = header.clock.start_ticks;
   code_.begin(header);
 }
 
@@ -35,6 +35,8 @@ void Ring::add(const TraceBlock& block) {
     lasting_.define(block);
     return definitions_.push_back(std::move(copy));
   }
+  if (copy.time) newest_ = std::max(newest_, copy.time->last);
+  last_arrival_ = now_;
   blocks_.push_back(std::move(copy));
   size_ += block.content.size();
   bytes_since_hold_ += block.content.size();
@@ -45,21 +47,31 @@ void Ring::add(const TraceBlock& block) {
 void Ring::advance_to(Ticks now) {
   if (code_.has_seen_rundown()) return;
   now_ = now;
-  if (limits_.time) drop_before(wanted_start() - ticks_in(ring_margin));
+  if (!limits_.time || blocks_.empty()) return;
+  // Triggers are as far behind as the events are.
+  drop_before(moved(std::min(wanted_start(), moved(newest_, -*limits_.time)), -ring_margin));
 }
 
 void Ring::hold(Ticks moment, Ticks since) {
-  held_from_ = limits_.time ? std::min(moment - ticks_in(*limits_.time), since) : header_.clock.start_ticks;
+  held_from_ = limits_.time ? std::min(moved(moment, -*limits_.time), since) : header_.clock.start_ticks;
   bytes_since_hold_ = 0;
 }
 
-Ticks Ring::ticks_in(Milliseconds time) const {
-  return ClockPair{{}, 0, header_.clock.ticks_per_second}.ticks_at(Instant(time));
+// The events of a busy process can be seconds behind. A quiet one sends nothing to show that it has no more.
+bool Ring::has_all_until(Ticks ticks) const {
+  constexpr Milliseconds overlap_of_blocks{200};
+  constexpr Milliseconds sure_silence{800};
+  return newest_ >= moved(ticks, overlap_of_blocks) ||
+         now_ >= moved(std::max(ticks, last_arrival_), sure_silence);
+}
+
+Ticks Ring::moved(Ticks ticks, Milliseconds time) const {
+  return ClockPair{{}, ticks, header_.clock.ticks_per_second}.ticks_at(Instant(time));
 }
 
 Ticks Ring::wanted_start() const {
   const Ticks start = header_.clock.start_ticks;
-  return std::max(start, held_from_.value_or(limits_.time ? now_ - ticks_in(*limits_.time) : start));
+  return std::max(start, held_from_.value_or(limits_.time ? moved(now_, -*limits_.time) : start));
 }
 
 void Ring::drop_before(Ticks ticks) {
@@ -89,9 +101,11 @@ void Ring::keep_stacks(Block block) {
 
 // The header gives the date in whole milliseconds, so the start moves by such.
 TraceHeader Ring::header_from(Ticks earliest) const {
-  const Milliseconds shift(static_cast<int64_t>(std::ceil(header_.clock.to_ms(earliest))));
+  constexpr double longest_shift_ms = 1e12;  // A garbled block may hold any time.
+  const Milliseconds shift(
+      static_cast<int64_t>(std::ceil(std::min(header_.clock.to_ms(earliest), longest_shift_ms))));
   TraceHeader header = header_;
-  header.clock.start_ticks += ticks_in(shift);
+  header.clock.start_ticks = moved(header.clock.start_ticks, shift);
   header.clock.start_time = header_.clock.to_wall_time(header.clock.start_ticks);
   return header;
 }

@@ -96,6 +96,19 @@ TEST_CASE("a ring saves exactly the events of its last part, with their stacks a
   }
 }
 
+TEST_CASE("events that come late are not dropped before a trigger can have seen them", "[record]") {
+  std::mt19937 random(7);
+  const Buffer file = random_pings(random);
+  const ReadBack whole = read_back(file);
+  const Ticks last = whole.events.back().ticks;
+  RingPlayer player({Milliseconds(1000), UINT32_MAX}, file);
+  CHECK_FALSE(player.ring.has_all_until(last));
+  player.ring.advance_to(last + 60 * whole.header.clock.ticks_per_second);
+  CHECK(player.ring.has_all_until(last));
+  player.ring.hold(last, last);
+  CHECK(read_back(player.saved(last)).events.size() == 300);
+}
+
 TEST_CASE("the last second of a real recording has the CPU time that the whole has in that second",
           "[record]") {
   const Buffer file = real_trace("loaded-collect-net10");

@@ -39,11 +39,12 @@ class Ring final : public TraceSink {
   // What came after that moment has taken half of the room, and would now crowd out what led to it.
   bool is_full() const { return held_from_ && bytes_since_hold_ > limits_.bytes / 2; }
 
+  bool has_all_until(Ticks ticks) const;
+
   // Leaves out the events after `until`. Returns the trace's length in ms. It can be called again later.
   double save(TraceSink& sink, Ticks until);
 
   uint64_t size() const { return size_; }
-  const Clock& clock() const { return header_.clock; }
   LoadedCode& code() { return code_; }
 
   // Whether the limit on size leaves less than the time that was asked for.
@@ -58,7 +59,7 @@ class Ring final : public TraceSink {
     TraceBlock view() const { return {kind, as_bytes(std::string_view(content))}; }
   };
 
-  Ticks ticks_in(Milliseconds time) const;
+  Ticks moved(Ticks ticks, Milliseconds time) const;
   Ticks wanted_start() const;
   void drop_before(Ticks ticks);
   void drop_oldest();
@@ -76,6 +77,8 @@ class Ring final : public TraceSink {
   Renumbering numbers_;
   uint64_t size_ = 0;
   Ticks now_ = 0;
+  Ticks newest_ = 0;  // of the events
+  Ticks last_arrival_ = 0;
   Ticks dropped_until_ = earliest_ticks;
   std::optional<Ticks> held_from_;
   uint64_t bytes_since_hold_ = 0;
