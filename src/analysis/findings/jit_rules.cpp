@@ -5,6 +5,7 @@
 #include "pvanalyze/analysis/findings/growth.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/jit/jit_subject.h"
+#include "pvanalyze/analysis/stacks/recording_work.h"
 
 namespace pvanalyze {
 namespace {
@@ -15,6 +16,16 @@ constexpr Threshold dynamic_code_threshold{20, 50};  // methods, and ms
 // The runtime's own stubs and invokers are made once for each signature or method.
 bool is_generated_by_a_program(std::string_view method) {
   return !method.starts_with("IL_STUB_") && !method.starts_with("InvokeStub_");
+}
+
+JitTotals compilations_of(const Survey& survey, bool (*test)(const MethodName&)) {
+  JitTotals totals;
+  for (const JitLog* const log : survey.part<JitPart>().jit.logs()) {
+    for (const Compilation& one : log->compilations) {
+      if (test(one.method)) totals += one.totals;
+    }
+  }
+  return totals;
 }
 
 struct DynamicCodePart final : SurveyPart {
@@ -35,13 +46,9 @@ Findings find_dynamic_code(const Survey& survey) {
   const auto& part = survey.part<DynamicCodePart>();
   const std::optional<Growth> growth = steady_growth(part.methods.count(), survey);
   if (!growth) return {};
-  JitTotals totals;
-  for (const JitLog* const log : survey.part<JitPart>().jit.logs()) {
-    for (const Compilation& one : log->compilations) {
-      if (one.method.type() == "dynamicClass" && is_generated_by_a_program(one.method.method()))
-        totals += one.totals;
-    }
-  }
+  const JitTotals totals = compilations_of(survey, [](const MethodName& method) {
+    return method.type() == "dynamicClass" && is_generated_by_a_program(method.method());
+  });
   if (!dynamic_code_threshold.is_reached(growth->amount(), totals.time_ms)) return {};
   const std::optional<FrameName> place = place_of(part.sites, part.methods.weights());
   return {{fmt::format("{} were made and compiled at a steady rate, which took {}{}.",
@@ -53,7 +60,8 @@ Findings find_dynamic_code(const Survey& survey) {
 }
 
 Findings find_heavy_jit(const Survey& survey) {
-  const JitTotals& totals = survey.part<JitPart>().totals;
+  const JitTotals totals =
+      compilations_of(survey, [](const MethodName& method) { return !is_tracing_type(method.type()); });
   const double percent = survey.percent_of_time(totals.foreground_ms);
   if (!jit_heavy_threshold.is_reached(totals.foreground_ms, percent)) return {};
   return {{fmt::format("Threads waited {:.1f} ms for {}, {:.1f}% of the time.", totals.foreground_ms,

@@ -22,15 +22,18 @@ constexpr std::string_view runtime_event_writer = "System.Diagnostics.Tracing.Na
 
 }  // namespace
 
+bool is_tracing_type(std::string_view type) {
+  return std::any_of(tracing_prefixes.begin(), tracing_prefixes.end(),
+                     [type](std::string_view prefix) { return type.starts_with(prefix); });
+}
+
 RecordingWork::Role RecordingWork::role_of(FunctionId function) {
   if (roles_.size() <= index_of(function)) roles_.resize(index_of(function) + 1);
   std::optional<Role>& role = roles_[index_of(function)];
   if (role) return *role;
   const FrameName& name = sites_.code().function(function).name;
-  const auto is_prefix = [&name](std::string_view prefix) { return name.type().starts_with(prefix); };
   role = Role::none;
-  if (name.type() != runtime_event_writer &&
-      std::any_of(tracing_prefixes.begin(), tracing_prefixes.end(), is_prefix))
+  if (is_tracing_type(name.type()) && name.type() != runtime_event_writer)
     role = name.method().ends_with("ToAllListeners") ? Role::serves_listeners : Role::traces;
   return *role;
 }

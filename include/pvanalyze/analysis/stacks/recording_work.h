@@ -3,11 +3,15 @@
 #pragma once
 
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "pvanalyze/analysis/stacks/call_sites.h"
 
 namespace pvanalyze {
+
+// By its name with its namespace.
+bool is_tracing_type(std::string_view type);
 
 class RecordingWork {
  public:
