@@ -32,7 +32,7 @@ std::vector<std::string> PdbSearch::files_for(const Module& module) const {
   std::vector<std::string> files;
   for (const std::string& root : roots_) {
     for (const std::string& path : {folder_part_of(module.path) + module.name + ".pdb", module.path,
-                                    folder_part_of(program_) + module.name + ".pdb"}) {
+                                    folder_part_of(program_) + module.name + ".pdb", program_}) {
       std::error_code ignored;
       if (std::filesystem::is_regular_file(system::to_path(root + path), ignored))
         files.push_back(root + path);

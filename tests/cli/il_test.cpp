@@ -61,7 +61,7 @@ void check_against_truth(const Document& method, const Document& truth) {
 }
 
 // A native host with two assemblies after it, of which the program's own is the second, and is compressed.
-Buffer bundle_of(const Buffer& library, const Buffer& program) {
+Buffer bundle_of(const Buffer& library, const std::string& name, const Buffer& program) {
   const std::string gzip = gzip_compressed(as_chars(program));
   const std::string deflated = gzip.substr(10, gzip.size() - 18);
   constexpr uint64_t host_size = 44;
@@ -71,13 +71,8 @@ Buffer bundle_of(const Buffer& library, const Buffer& program) {
   file.u64(0x3820616ab902128b).u64(0x32a0d71402937b72).u64(0x1833aeefe6b9f513).u64(0xae6ab324ce2d3bee);
   file.raw(library).raw(deflated).u32(6).u32(0).u32(3).u8(2).raw("id").raw(std::string(40, '\0'));
   file.u64(host_size).u64(library.size()).u64(0).u8(1).u8(8).raw("Rare.dll");
-  file.u64(host_size + library.size())
-      .u64(program.size())
-      .u64(deflated.size())
-      .u8(1)
-      .u8(10)
-      .raw("Listed.dll");
-  return file.u64(0).u64(0).u64(0).u8(3).u8(16).raw("Listed.deps.json").bytes();
+  file.u64(host_size + library.size()).u64(program.size()).u64(deflated.size()).u8(1).v6_text(name + ".dll");
+  return file.u64(0).u64(0).u64(0).u8(3).v6_text(name + ".deps.json").bytes();
 }
 
 }  // namespace
@@ -167,8 +162,8 @@ TEST_CASE("source text is shown only from the file that was built", "[listings]"
 
 TEST_CASE("il reads the assemblies of a single-file program", "[listings]") {
   const Scratch folder;
-  const Buffer bundle =
-      bundle_of(read_bytes(listings_folder() / "Rare.dll"), read_bytes(listings_folder() / "Listed.dll"));
+  const Buffer bundle = bundle_of(read_bytes(listings_folder() / "Rare.dll"), "Listed",
+                                  read_bytes(listings_folder() / "Listed.dll"));
   folder.put("App", bundle);
   const std::string line = "il " + folder.quoted("App");
   CHECK(json_of(line)["totals"] == json_of(il_of_listed(""))["totals"]);
@@ -178,6 +173,17 @@ TEST_CASE("il reads the assemblies of a single-file program", "[listings]") {
   CHECK_THAT(run(line + " --entry Other").err, has("has no assembly 'Other'") && has("Rare"));
   folder.put("App", Bytes(bundle).first(bundle.size() - 3));
   CHECK_THAT(run(line).err, has("bundle that is damaged or cut short"));
+}
+
+TEST_CASE("a trace gets its lines from a PDB inside a single-file program", "[listings]") {
+  const Scratch folder;
+  folder.put("App", bundle_of(read_bytes(listings_folder() / "Rare.dll"), "Lines",
+                              read_bytes(source_root / "testdata/symbols/embedded/Lines.dll")));
+  const std::string line =
+      "cpustacks lines-embedded-net10 --stack-source exceptions --app --group-by line --symbols ";
+  CHECK_THAT(run(line + folder.quoted("App")).out, has("Lines.cs:49"));
+  std::filesystem::permissions(folder.path() / "App", std::filesystem::perms::owner_all);
+  CHECK_THAT(run(line + folder.quoted()).out, has("Lines.cs:49"));
 }
 
 TEST_CASE("one damaged body does not end a listing", "[listings]") {

@@ -4,9 +4,9 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/unicode.h"
 #include "pvanalyze/listings/il/assembly_facts.h"
-#include "pvanalyze/listings/il/bundle.h"
 #include "pvanalyze/listings/il/il_listing.h"
 #include "pvanalyze/listings/il/method_families.h"
+#include "pvanalyze/symbols/metadata/bundle.h"
 
 namespace {
 
@@ -38,7 +38,7 @@ void list_assembly(Bytes file) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   try {
-    for (const il::BundledAssembly& bundled : il::read_bundle({data, size})) bundled.content();
+    for (const metadata::BundledAssembly& bundled : metadata::read_bundle({data, size})) bundled.content();
     list_assembly({data, size});
   } catch (const InputError&) {
     // Refusing is an answer too.

@@ -67,7 +67,7 @@ class AsmCommand final : public Command {
     }
     const std::string& path = operands.front();
     std::unique_ptr<Storage> file = read_operand(path);
-    if (il::looks_like_program(file->bytes())) {
+    if (metadata::looks_like_program(file->bytes())) {
       file.reset();
       compile_assembly(session, path);
       return Outcome::answered();

@@ -24,7 +24,7 @@ const Columns<il::MethodRow> il_method_columns{
 
 std::vector<std::string> bundled_names_of(const il::AssemblyFile& file) {
   std::vector<std::string> names;
-  for (const il::BundledAssembly& bundled : file.bundle()) names.push_back(bundled.name);
+  for (const metadata::BundledAssembly& bundled : file.bundle()) names.push_back(bundled.name);
   return names;
 }
 

@@ -16,7 +16,7 @@ namespace {
   if (file.empty()) throw InputError("it is empty");
   if (pdb::is_portable_pdb(file) || pdb::is_windows_pdb(file))
     throw InputError("it is a PDB, which holds no code; give the .dll that was built with it");
-  if (!looks_like_program(file))
+  if (!metadata::looks_like_program(file))
     throw InputError("it is no .NET assembly; give a .dll, or a single-file program");
   const std::string library =
       path.substr(0, path.size() - (ends_with_ignoring_case(path, ".exe") ? 4 : 0)) + ".dll";
@@ -26,12 +26,6 @@ namespace {
 }
 
 }  // namespace
-
-// Those of Windows, Linux and macOS.
-bool looks_like_program(Bytes file) {
-  const std::string_view start = as_chars(file);
-  return start.starts_with("MZ") || start.starts_with("\177ELF") || start.starts_with("\xCF\xFA\xED\xFE");
-}
 
 AssemblyFile::AssemblyFile(std::string path, const std::string& entry) : path_(std::move(path)) {
   try {
@@ -43,10 +37,10 @@ AssemblyFile::AssemblyFile(std::string path, const std::string& entry) : path_(s
 }
 
 Bytes AssemblyFile::take_from_bundle(const std::string& entry) {
-  if (looks_like_program(storage_->bytes())) bundle_ = read_bundle(storage_->bytes());
+  bundle_ = metadata::read_bundle(storage_->bytes());
   if (bundle_.empty()) refuse_what_has_no_il(path_, storage_->bytes());
   std::vector<std::string> names;
-  for (const BundledAssembly& bundled : bundle_) {
+  for (const metadata::BundledAssembly& bundled : bundle_) {
     names.push_back(bundled.name);
     if (!entry.empty() && !equals_ignoring_case(bundled.name, program_name_of(entry))) continue;
     entry_ = bundled.name;

@@ -13,6 +13,7 @@ namespace {
 
 constexpr size_t longest_literal_shown = 4096;
 constexpr size_t longest_name_remembered = 512;
+constexpr size_t most_letters_of_locals = size_t{4} << 20;
 constexpr uint32_t most_locals = 65'535;
 
 // Half of a surrogate pair has no UTF-8, and is written as an escape.
@@ -120,10 +121,10 @@ std::optional<std::vector<std::string>> TokenNames::of_locals(Token signature) c
   if (signature.table != Table::stand_alone_sig || locals.u8() != signature_of_locals) return std::nullopt;
   const uint32_t count = metadata::read_unsigned(locals);
   if (count > most_locals) return std::nullopt;
-  while (types.size() < count) {
+  for (size_t letters = 0; types.size() < count; letters += types.back().size()) {
     SignaturePrinter printer(assembly_, Spelling::listing);
     types.push_back(printer.type(locals));
-    if (!printer.ok() || printer.is_cut()) return std::nullopt;
+    if (!printer.ok() || printer.is_cut() || letters > most_letters_of_locals) return std::nullopt;
   }
   return types;
 }

@@ -101,7 +101,7 @@ std::string MethodCompiler::place_assembly() const {
     return std::string(core_library);  // It cannot be loaded by path.
   if (file_.bundle().empty())
     return system::to_utf8(std::filesystem::absolute(system::to_path(file_.path())));
-  for (const il::BundledAssembly& bundled : file_.bundle())
+  for (const metadata::BundledAssembly& bundled : file_.bundle())
     bundle_folder_.write(bundled.name + ".dll", as_chars(bundled.content()));
   return bundle_folder_.path_of(file_.entry() + ".dll");
 }

@@ -19,6 +19,18 @@ bool is_assembly_path(std::string_view path) {
   return ends_with_ignoring_case(path, ".dll") || ends_with_ignoring_case(path, ".exe");
 }
 
+// On Linux and macOS only its permissions mark a program.
+bool is_program_path(const std::string& path) {
+  namespace fs = std::filesystem;
+  if (ends_with_ignoring_case(path, ".exe")) return true;
+  for (const std::string_view ending : {".dll", ".pdb", ".so", ".dylib"}) {
+    if (ends_with_ignoring_case(path, ending)) return false;
+  }
+  std::error_code ignored;
+  return (fs::status(system::to_path(path), ignored).permissions() & fs::perms::owner_exec) !=
+         fs::perms::none;
+}
+
 // Only regular files, since opening a pipe could wait for ever.
 std::vector<std::string> symbol_files_at(const std::string& path) {
   namespace fs = std::filesystem;
@@ -29,8 +41,9 @@ std::vector<std::string> symbol_files_at(const std::string& path) {
        !error && entry != fs::directory_iterator(); entry.increment(error)) {
     std::string file = system::to_utf8(entry->path());
     std::error_code ignored;
-    if ((ends_with_ignoring_case(file, ".pdb") || is_assembly_path(file)) && entry->is_regular_file(ignored))
-      files.push_back(std::move(file));
+    const bool may_help =
+        ends_with_ignoring_case(file, ".pdb") || is_assembly_path(file) || is_program_path(file);
+    if (may_help && entry->is_regular_file(ignored)) files.push_back(std::move(file));
   }
   if (error)
     throw InputError(fmt::format("cannot read the --symbols folder '{}': {}", path, error.message()));
@@ -71,14 +84,41 @@ std::string_view explanation_of(Obstacle obstacle) {
 
 SymbolFolders::SymbolFolders(const std::vector<std::string>& paths) {
   for (const std::string& path : paths) {
-    for (const std::string& file : symbol_files_at(path))
+    for (const std::string& file : symbol_files_at(path)) {
       candidates_.push_back({.path = file, .is_assembly = is_assembly_path(file)});
+      if (file == path ? !ends_with_ignoring_case(file, ".dll") : is_program_path(file))
+        programs_.push_back(file);
+    }
+  }
+}
+
+void SymbolFolders::open_bundles() {
+  for (const std::string& program : std::exchange(programs_, {})) {
+    std::unique_ptr<Storage> file = map_symbol_file(program);
+    if (!file) continue;
+    try {
+      for (const metadata::BundledAssembly& assembly : metadata::read_bundle(file->bytes()))
+        candidates_.push_back({.path = assembly.name + ".dll", .is_assembly = true, .bundled = assembly});
+      bundles_.push_back(std::move(file));
+    } catch (const InputError&) {
+      continue;  // Its modules are then among those for which no PDB is found.
+    }
+  }
+}
+
+// Null if it cannot be read.
+std::unique_ptr<Storage> SymbolFolders::Candidate::content() const {
+  if (!bundled) return map_symbol_file(path);
+  try {
+    return std::make_unique<MemoryStorage>(bundled->content());
+  } catch (const InputError&) {
+    return nullptr;
   }
 }
 
 void SymbolFolders::Candidate::load() {
   if (std::exchange(is_loaded, true)) return;
-  storage = map_symbol_file(path);
+  storage = content();
   if (!storage) {
     obstacle = Obstacle::unreadable;
     return;
@@ -104,6 +144,13 @@ bool SymbolFolders::Candidate::is_named_after(const Module& module) const {
 
 std::variant<const PortablePdb*, Obstacle> SymbolFolders::find(const Module& module) {
   if (!module.pdb) return Obstacle::no_identity;
+  const auto found = find_among_candidates(module);
+  if (std::holds_alternative<const PortablePdb*>(found) || programs_.empty()) return found;
+  open_bundles();
+  return find_among_candidates(module);
+}
+
+std::variant<const PortablePdb*, Obstacle> SymbolFolders::find_among_candidates(const Module& module) {
   Obstacle obstacle = Obstacle::not_found;
   for (Candidate& candidate : candidates_) {
     const bool is_namesake = candidate.is_named_after(module);

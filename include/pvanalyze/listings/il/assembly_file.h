@@ -8,12 +8,9 @@
 
 #include "pvanalyze/base/storage.h"
 #include "pvanalyze/listings/il/assembly.h"
-#include "pvanalyze/listings/il/bundle.h"
+#include "pvanalyze/symbols/metadata/bundle.h"
 
 namespace pvanalyze::il {
-
-// Whether it begins as an assembly or a native program does.
-bool looks_like_program(Bytes file);
 
 class AssemblyFile {
  public:
@@ -25,7 +22,7 @@ class AssemblyFile {
   const Assembly& assembly() const { return *assembly_; }
 
   // Empty unless the file is a bundle.
-  const std::vector<BundledAssembly>& bundle() const { return bundle_; }
+  const std::vector<metadata::BundledAssembly>& bundle() const { return bundle_; }
   const std::string& entry() const { return entry_; }
 
  private:
@@ -33,7 +30,7 @@ class AssemblyFile {
 
   std::string path_;
   std::unique_ptr<Storage> storage_;
-  std::vector<BundledAssembly> bundle_;
+  std::vector<metadata::BundledAssembly> bundle_;
   std::string entry_;
   std::vector<uint8_t> unbundled_;
   std::optional<Assembly> assembly_;

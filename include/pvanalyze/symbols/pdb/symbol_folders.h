@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +12,7 @@
 
 #include "pvanalyze/base/storage.h"
 #include "pvanalyze/symbols/frame.h"
+#include "pvanalyze/symbols/metadata/bundle.h"
 #include "pvanalyze/symbols/pdb/portable_pdb.h"
 
 namespace pvanalyze::pdb {
@@ -42,16 +44,23 @@ class SymbolFolders {
   struct Candidate {
     std::string path;
     bool is_assembly = false;
+    std::optional<metadata::BundledAssembly> bundled;  // if it is no file of its own
     bool is_loaded = false;
     std::unique_ptr<Storage> storage;
     std::optional<PortablePdb> pdb;
     Obstacle obstacle = Obstacle::other_build;  // for a module that it is named after, and does not fit
 
     void load();
+    std::unique_ptr<Storage> content() const;
     bool is_named_after(const Module& module) const;
   };
 
-  std::vector<Candidate> candidates_;
+  std::variant<const PortablePdb*, Obstacle> find_among_candidates(const Module& module);
+  void open_bundles();
+
+  std::deque<Candidate> candidates_;
+  std::vector<std::string> programs_;  // which may be single-file bundles; opened only when all else fails
+  std::vector<std::unique_ptr<Storage>> bundles_;
 };
 
 }  // namespace pvanalyze::pdb

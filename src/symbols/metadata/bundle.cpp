@@ -1,4 +1,4 @@
-#include "pvanalyze/listings/il/bundle.h"
+#include "pvanalyze/symbols/metadata/bundle.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +9,7 @@
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/base/unicode.h"
 
-namespace pvanalyze::il {
+namespace pvanalyze::metadata {
 namespace {
 
 // Every .NET host has these bytes, after the offset of its manifest. That is 0 unless it is a bundle.
@@ -32,6 +32,12 @@ std::string read_manifest_text(ByteReader& manifest) {
 
 }  // namespace
 
+// Those of Windows, Linux and macOS.
+bool looks_like_program(Bytes file) {
+  const std::string_view start = as_chars(file);
+  return start.starts_with("MZ") || start.starts_with("\177ELF") || start.starts_with("\xCF\xFA\xED\xFE");
+}
+
 std::vector<uint8_t> BundledAssembly::content() const {
   if (!unpacked_size) return {stored.begin(), stored.end()};
   std::optional<std::vector<uint8_t>> unpacked = inflated(stored, *unpacked_size);
@@ -40,7 +46,7 @@ std::vector<uint8_t> BundledAssembly::content() const {
 }
 
 std::vector<BundledAssembly> read_bundle(Bytes file) {
-  const uint64_t manifest_offset = manifest_offset_of(file);
+  const uint64_t manifest_offset = looks_like_program(file) ? manifest_offset_of(file) : 0;
   if (manifest_offset == 0) return {};
   ByteReader manifest(file);
   manifest.skip(manifest_offset);
@@ -75,4 +81,4 @@ std::vector<BundledAssembly> read_bundle(Bytes file) {
   return assemblies;
 }
 
-}  // namespace pvanalyze::il
+}  // namespace pvanalyze::metadata

@@ -8,7 +8,10 @@
 
 #include "pvanalyze/base/byte_reader.h"
 
-namespace pvanalyze::il {
+namespace pvanalyze::metadata {
+
+// Whether it begins as an assembly or a native program does.
+bool looks_like_program(Bytes file);
 
 struct BundledAssembly {
   std::string name;  // its file's, without ".dll"
@@ -23,4 +26,4 @@ struct BundledAssembly {
 // damaged one.
 std::vector<BundledAssembly> read_bundle(Bytes file);
 
-}  // namespace pvanalyze::il
+}  // namespace pvanalyze::metadata
