@@ -61,6 +61,11 @@ void print_program_help(TextWriter& text) {
                      fmt::format("  {:<13}", definition.name));
     }
   }
+  begin_section(text, "Coming from the C# pvanalyze:");
+  text.paragraph(
+      "Its twelve commands take the same options here: info, gcstats, datas, jitstats, cpustacks, calltree, "
+      "alloc, events, exceptions, timeline, snapshot and clean.",
+      "  ");
   begin_section(text, "Input and output:");
   text.paragraph(fmt::format("{} Every analysis takes --format json.", about_input), "  ");
   text.paragraph(about_values, "  ");

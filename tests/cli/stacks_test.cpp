@@ -45,7 +45,7 @@ TEST_CASE("Spin comes first and Checkout splits 60 to 30 to 10", "[cpustacks]") 
   }
 }
 
-// These figures pin the rules of docs/cpu.md against change. cpu_truth_test.cpp holds the rules against the
+// These figures pin the rules of analysis/cpu against change. cpu_truth_test.cpp holds the rules against the
 // kernel's own figures.
 TEST_CASE("running and waiting time are those of the documented rules", "[cpustacks]") {
   struct Row {

@@ -5,7 +5,7 @@
 #
 # Each target runs for that much CPU time, 600 seconds by default, however busy the machine is. A target is the NAME of a
 # tests/fuzz/NAME_fuzz.cpp, which runs one parser, or "commands", which runs whole command lines. Without any, each
-# gets its turn. docs/fuzzing.md says what to do with a finding.
+# gets its turn. docs/architecture.md says what to do with a finding.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/../.."

@@ -1,3 +1,6 @@
+// A round's running samples get their thread time, but together at most that of all cores. Under overload the
+// time for which the sampler stopped the threads is left out, and a GC pause counts for one thread. A counter
+// then scales each of its intervals down, and time that it does not cover gets the mean scale.
 #include "pvanalyze/analysis/cpu/cpu_estimate.h"
 
 #include <algorithm>

@@ -1,3 +1,7 @@
+// What a thread used between two readings is shared among its running samples between them. If it has none,
+// that is carried to its next ones, since under load the sampler misses short bursts and sees the sleep after
+// them. Time that is too much to have been missed, as in a spinning wait, stays on the waiting samples. What
+// lies well outside a thread's samples gets a row with the thread's name.
 #include "pvanalyze/analysis/cpu/cpu_sharing.h"
 
 #include <algorithm>

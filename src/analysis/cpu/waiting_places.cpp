@@ -1,3 +1,13 @@
+// The first of these that fits a place decides:
+//   1. The runtime's GC poll runs.
+//   2. A method that only waits, such as Thread.Sleep, waits.
+//   3. A place that was never marked external runs.
+//   4. A method that waits when external, such as Monitor.Enter or a blocking socket call, waits.
+//   5. A place where a thread stood during a contention waits.
+//   6. With the kernel's readings: it waits if they often found threads asleep there, or if the thread's
+//      counters stood still for half its samples.
+//   7. Without them: it is "parked", which is waiting on a guess, if half its samples lie in long stays.
+//   8. Any other place runs.
 #include "pvanalyze/analysis/cpu/waiting_places.h"
 
 #include <algorithm>

@@ -1,3 +1,6 @@
+// The rule takes the lowest size that a GC left in each quarter of the GCs, and each must be above the one
+// before. Full GCs prove growth by themselves; with others, old objects must be seen to survive. A leak grows
+// only while the program works, so if the load ended, the rule is also tried on the GCs before that.
 #include "pvanalyze/analysis/heap/heap_growth.h"
 
 #include <algorithm>
