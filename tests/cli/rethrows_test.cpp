@@ -32,7 +32,7 @@ TEST_CASE("rethrows alone make no exception storm", "[exceptions]") {
   for (int ms = 0; ms < 240; ++ms)
     trace.thrown(ms, "Boom", "", ms % 4 == 0 ? Stack{thrower} : Stack{again, thrower});
   const Result summary = run(trace.finish(), "summary");
-  CHECK_THAT(summary.out, has("60 (1 type, and 180 rethrows)") && !has("storm"));
+  CHECK_THAT(summary.out, has("60 (Boom, and 180 rethrows)") && !has("storm"));
 }
 
 TEST_CASE("without stacks the rethrows are unknown, and not zero", "[exceptions]") {
