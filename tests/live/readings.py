@@ -7,13 +7,16 @@ check.py runs it.
 import argparse
 import json
 import os
+import platform
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from check import HERE, ROOT, Word, build, expect, next_line, press_enter, running
+from sampler import refuse_system_call
 
 
 def line_marked(site: str) -> int:
@@ -29,14 +32,26 @@ class ReadingChecks:
         return json.loads(subprocess.check_output([self.pvanalyze, *words, "--strict", "--format", "json"],
                                                   stderr=subprocess.DEVNULL))
 
-    def collect(self, pid: int, name: str, *options: str) -> Path:
+    def collect(self, pid: int, name: str, *options: str, before: Callable[[], None] | None = None) -> Path:
         trace = self.scratch / name
         subprocess.run([self.pvanalyze, "collect", "-p", str(pid), "-o", trace, *options], check=True,
-                       stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+                       stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, preexec_fn=before)
         return trace
 
     def series(self, trace: Path, name: str) -> Any:
         return self.answer("counters", trace, "--name", name, "--timeline")["series"][0]
+
+    def check_wait(self, trace: Path, claim: str) -> None:
+        waits = self.answer("cpustacks", trace, "--stack-source", "waiting", "--app")["items"]
+        main = next(row for row in waits if "Gauges.Run" in row["name"])
+        expect(main["line"] == line_marked("wait") and main["exclusive"] > 900,
+               f"{claim}, of {main['exclusive']:.0f} ms and on its line")
+
+    def unreadable_stacks(self, target: "subprocess.Popen[str]") -> None:
+        process_vm_readv = 310
+        trace = self.collect(target.pid, "sessions.nettrace", "--duration", "1.5s",
+                             before=lambda: refuse_system_call(process_vm_readv))
+        self.check_wait(trace, "where stacks cannot be read, short sessions find the wait")
 
     def default_recording(self, target: "subprocess.Popen[str]") -> None:
         trace = self.collect(target.pid, "default.nettrace", "--duration", "1.2s")
@@ -49,10 +64,7 @@ class ReadingChecks:
         throws = self.answer("cpustacks", trace, "--stack-source", "exceptions")["items"][0]
         expect(throws["file"].endswith("Gauges.cs") and throws["line"] == line_marked("throw"),
                "it has the line of a throw")
-        waits = self.answer("cpustacks", trace, "--stack-source", "waiting", "--app")["items"]
-        main = next(row for row in waits if "Gauges.Run" in row["name"])
-        expect(main["line"] == line_marked("wait") and main["exclusive"] > 900,
-               f"it has a wait of {main['exclusive']:.0f} ms that began before it, and its line")
+        self.check_wait(trace, "it has a wait that began before it")
         expect(trace.stat().st_size < 1_000_000, f"it takes {trace.stat().st_size} bytes")
 
     def gcs_alone(self, target: "subprocess.Popen[str]") -> None:
@@ -75,6 +87,8 @@ class ReadingChecks:
             next_line(target)
             time.sleep(1)
             self.default_recording(target)
+            if platform.machine() == "x86_64":
+                self.unreadable_stacks(target)
             self.gcs_alone(target)
             self.two_recordings(target)
 

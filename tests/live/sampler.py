@@ -22,9 +22,13 @@ ORDINARY = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.geteuid()
 
 
 def refuse_perf_events() -> None:
-    """Makes perf_event_open fail with EPERM in this process and its children, as Docker does."""
+    refuse_system_call(298)
+
+
+def refuse_system_call(number: int) -> None:
+    """Makes it fail with EPERM in this process and its children, as Docker does."""
     load_number, if_equal, answer = 0x20, 0x15, 0x06
-    steps = [(load_number, 0, 0, 0), (if_equal, 0, 1, 298), (answer, 0, 0, 0x50001), (answer, 0, 0, 0x7FFF0000)]
+    steps = [(load_number, 0, 0, 0), (if_equal, 0, 1, number), (answer, 0, 0, 0x50001), (answer, 0, 0, 0x7FFF0000)]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
     no_new_privileges, set_filter = 38, 22
     prctl = ctypes.CDLL(None).prctl

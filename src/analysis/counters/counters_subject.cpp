@@ -32,7 +32,11 @@ Chart counter_chart(const CounterSeries& series, const Survey& survey) {
 struct CountersPart final : SurveyPart {
   explicit CountersPart(Survey& survey) : counters(survey.events()) {}
 
-  void finish(const Survey& /*survey*/) override { series = counters.finish(); }
+  void finish(const Survey& /*survey*/) override {
+    series = counters.finish();
+    // Every recording has these, whether or not it has counters.
+    std::erase_if(series, [](const CounterSeries& one) { return one.source == system_counters_source; });
+  }
 
   void add_to_digest(const Survey& /*survey*/, Digest& digest) const override {
     if (series.empty()) return;

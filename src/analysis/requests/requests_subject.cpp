@@ -19,7 +19,8 @@ Subject requests_subject() {
           .lane = requests_lane(),
           .stack_sources = {await_stack_source()},
           .time_axis = requests_on_time_axis,
-          .signs = {{{std::string(libraries::hosting_provider), 0, 4}}},
+          .signs = {{{std::string(libraries::hosting_provider), 0, 4},
+                     {std::string(libraries::kestrel_provider), 0, 4}}},
           .is_rare = true};
 }
 

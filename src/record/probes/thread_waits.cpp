@@ -75,9 +75,11 @@ void ThreadWaits::write(Thread& thread, Instant end, Duration duration, AddedEve
   thread.slept -= duration;
   const Duration seen_ago = std::max<Duration>(end - thread.seen, Duration(0));
   events.add(end,
-             collector::ThreadWaited{
-                 {}, static_cast<uint64_t>(duration.count()), static_cast<uint64_t>(seen_ago.count())},
-             {thread.reading.thread, thread.stack()});
+             collector::ThreadWaited{{},
+                                     thread.reading.thread,
+                                     static_cast<uint64_t>(duration.count()),
+                                     static_cast<uint64_t>(seen_ago.count())},
+             {.addresses = thread.stack()});
 }
 
 }  // namespace pvanalyze::record

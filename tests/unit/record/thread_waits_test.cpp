@@ -43,7 +43,9 @@ std::map<uint64_t, double> stored_waits_of(const std::vector<uint64_t>& life) {
   std::map<uint64_t, double> sums_ms;
   for (const ReadEvent& event : read_back(rig.finish()).events) {
     collector::ThreadWaited wait;
-    if (event.thread != 7 || !collector::ThreadWaited::read(event.payload, wait)) continue;
+    if (event.stack.empty() || !collector::ThreadWaited::read(event.payload, wait)) continue;
+    CHECK(wait.thread == 7);
+    CHECK(event.thread != 7);
     CHECK(wait.duration_ns < 1'100'000'000);
     sums_ms[event.stack.at(0)] += static_cast<double>(wait.duration_ns) / 1e6;
   }
