@@ -101,7 +101,16 @@ void CodeMap::add_inlined(std::vector<Location>& locations, double time_ms) {
   for (auto host = locations.begin(); host != locations.end(); ++host) {
     if (host->body == BodyId::none) continue;
     const uint64_t instruction = host->address - (host->kind == AddressKind::return_address ? 1 : 0);
-    for (const auto& [function, il_offset] : sampled_->inlined_at(*body(*host), instruction, time_ms)) {
+    std::vector<SampledCode::InlinedCall> calls = sampled_->inlined_at(*body(*host), instruction, time_ms);
+    // The JIT does not mark where an inlined method ends within a statement. So a small getter of the base
+    // library would seem to make the calls that follow it.
+    const auto may_be_caller = [this](const SampledCode::InlinedCall& call) {
+      return !modules_[call.function.module].name.starts_with("System.");
+    };
+    if (host->kind == AddressKind::return_address)
+      calls.erase(calls.begin(), std::find_if(calls.begin(), calls.end(), may_be_caller));
+    for (auto& [function, il_offset] : calls) {
+      function.name = function.name.inlined_in(functions_[host->function].name);
       const Location inlined{
           .function = functions_.intern(function), .kind = AddressKind::inlined, .il_offset = il_offset};
       host = std::next(locations.insert(host, inlined));

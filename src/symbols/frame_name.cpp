@@ -32,7 +32,7 @@ FrameName::FrameName(Kind kind, const Parts& parts) : kind_(kind) {
   type_end_ = append(parts.type);
   method_begin_ = append(parts.after_type);
   parameters_begin_ = append(parts.method);
-  append(parts.parameters);
+  parameters_end_ = append(parts.parameters);
 }
 
 FrameName FrameName::of_method(std::string_view module, const MethodName& method, NameDialect dialect,
@@ -72,6 +72,14 @@ FrameName FrameName::at(const std::optional<SourceLine>& line) const {
   return name;
 }
 
+FrameName FrameName::inlined_in(const FrameName& host) const {
+  FrameName name = *this;
+  name.full_ += fmt::format(" [inlined in {}{}]", host.qualified_method(), host.parameters());
+  name.host_ = std::make_shared<const FrameName>(host);
+  name.forms_.reset();
+  return name;
+}
+
 FrameName FrameName::of_type(std::string_view type) {
   return {Kind::type, {.type = type}};
 }
@@ -83,8 +91,13 @@ const NameForms& FrameName::forms() const {
 
 NameForms FrameName::make_forms() const {
   if (kind_ == Kind::type) return source_type_forms(full_);
-  if (kind_ == Kind::method)
-    return source_forms({dialect_, type(), name_space_size_, method(), parameters(), returns_bool_});
+  if (kind_ == Kind::method) {
+    NameForms forms =
+        source_forms({dialect_, type(), name_space_size_, method(), parameters(), returns_bool_});
+    for (size_t form = 0; host_ && form < index_of(NameForm::without_outer_types); ++form)
+      forms[form] += fmt::format(" [in {}]", host_->display(NameForm::without_outer_types));
+    return forms;
+  }
   if (kind_ != Kind::symbol) return {full_, full_, full_, full_, full_, full_};
   const std::string plain = without_template_arguments(method());
   const size_t scope = plain.rfind("::");

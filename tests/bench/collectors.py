@@ -8,9 +8,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from recordings import ROOT, SAMPLER, build_dotnet, dotnet_trace
+from recordings import ROOT, build_dotnet, dotnet_trace
 
-PROVIDERS = f"{SAMPLER},Microsoft-Windows-DotNETRuntime:0x4019:4"
 SECONDS = 6
 SLEEPERS = 12  # with the runtime's own, about 20 threads
 
@@ -58,17 +57,17 @@ def compare_collectors(pvanalyze: Path, work: Path, rounds: int) -> None:
     target = build_dotnet(ROOT / "tests/live", work / "Target") / "Target"
     collectors: dict[str, list[str | Path]] = {
         "no recording": [],
-        "pvanalyze collect": [pvanalyze, "collect", "--providers", PROVIDERS],
-        "dotnet-trace collect": [dotnet_trace(work), "collect", "--providers", PROVIDERS],
-        "pvanalyze collect, default profile": [pvanalyze, "collect"],
+        "pvanalyze collect": [pvanalyze, "collect"],
+        "pvanalyze collect --sampler runtime": [pvanalyze, "collect", "--sampler", "runtime"],
+        "dotnet-trace collect": [dotnet_trace(work), "collect"],
         "pvanalyze collect --profile gc": [pvanalyze, "collect", "--profile", "gc"],
     }
     runs = [{name: one_run(target, words) for name, words in collectors.items()} for _ in range(rounds)]
-    print(f"\n### recording for {SECONDS} s\n\n| Collector | Share of a core | Peak MiB | Throughput lost |")
+    print(f"\n### recording for {SECONDS} s\n\n| Collector | Throughput lost | Share of a core | Peak MiB |")
     print("|---|--:|--:|--:|")
     for name in list(collectors)[1:]:
         core = statistics.median(one[name].core_percent for one in runs)
         peak = statistics.median(one[name].peak_mib for one in runs)
         lost = statistics.median(100 - 100 * one[name].steps / one["no recording"].steps for one in runs)
-        print(f"| {name} | {core:.1f}% | {peak:.1f} | {lost:.0f}% |", flush=True)
+        print(f"| {name} | {lost:.1f}% | {core:.1f}% | {peak:.1f} |", flush=True)
     monitor_memory(pvanalyze, target)

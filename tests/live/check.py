@@ -182,6 +182,8 @@ def main() -> None:
             checks.monitor(server_gc="1")
             subprocess.run([HERE / "readings.py", "--pvanalyze", options.pvanalyze, "--target", target],
                            check=True)
+            subprocess.run([HERE / "sampler.py", "--pvanalyze", options.pvanalyze, "--target", target],
+                           check=True)
             if version == "10":
                 checks.dotnet_run(work / version)
             if has_namespaces:

@@ -52,6 +52,12 @@ class FrameName {
 
   Kind kind() const { return kind_; }
 
+  // A copy of this method within that one. Its name says so: a small helper is hot because of where it is
+  // used, and it has no machine code of its own.
+  FrameName inlined_in(const FrameName& host) const;
+  // The method whose machine code holds this one: itself, unless it is inlined.
+  const FrameName& compiled() const { return host_ ? *host_ : *this; }
+
   // The name of one line of this method, or of all. The line is no part of `full` or `display`.
   FrameName at(const std::optional<SourceLine>& line) const;
   const std::optional<SourceLine>& line() const { return line_; }
@@ -70,7 +76,7 @@ class FrameName {
   std::string_view method() const { return part(method_begin_, parameters_begin_); }
   // "Namespace.Type.Method"
   std::string_view qualified_method() const { return part(type_begin_, parameters_begin_); }
-  std::string_view parameters() const { return part(parameters_begin_, full_.size()); }
+  std::string_view parameters() const { return part(parameters_begin_, parameters_end_); }
 
   // As in the source. Native code keeps its module, since it has no type to place it.
   const std::string& display(NameForm form = NameForm::usual) const {
@@ -111,12 +117,14 @@ class FrameName {
 
   std::string full_;
   std::optional<SourceLine> line_;
+  std::shared_ptr<const FrameName> host_;
   uint32_t module_size_ = 0;
   uint32_t type_begin_ = 0;
   uint32_t name_space_size_ = 0;
   uint32_t type_end_ = 0;
   uint32_t method_begin_ = 0;
   uint32_t parameters_begin_ = 0;
+  uint32_t parameters_end_ = 0;
   Kind kind_ = Kind::label;
   NameDialect dialect_ = NameDialect::clr;
   bool returns_bool_ = false;

@@ -4,6 +4,7 @@
 
 #include "pvanalyze/schema/clr/code_events.h"
 #include "pvanalyze/schema/clr/gc_events.h"
+#include "pvanalyze/schema/clr/inlining_events.h"
 
 namespace pvanalyze {
 
@@ -39,6 +40,11 @@ void StoredSamples::follow_runtime_work(Dispatcher& events) {
       whole_trace);
   events.on<clr::RestartEnd>(
       [this](const Event& /*event*/, const clr::RestartEnd& /*end*/) { collecting_.reset(); }, whole_trace);
+  events.on<clr::MethodDetails>(
+      [this](const Event& event, const clr::MethodDetails& /*method*/) {
+        if (has_sampler_) described_method_ms_[event.thread] = event.time_ms;
+      },
+      whole_trace);
   events.subscribe([this](const EventType& type) -> std::optional<Dispatcher::Subscription> {
     const bool begins = clr::JittingStarted::matches(type);
     if (!begins && !clr::JittingEnded::matches(type)) return std::nullopt;
@@ -50,17 +56,23 @@ void StoredSamples::follow_runtime_work(Dispatcher& events) {
   });
 }
 
-RuntimeWork StoredSamples::work_of(ThreadKey thread) const {
+RuntimeWork StoredSamples::work_of(ThreadKey thread, double time_ms) const {
   const std::string_view name = sites_.thread_names().of(thread);
   if (collecting_ == thread || name == ".NET Server GC" || name == ".NET BGC") return RuntimeWork::gc;
-  const bool compiles = compiling_.contains(thread.thread) || name == ".NET Tiered Compilation";
+  // After a method is loaded, the JIT goes on to describe what it has inlined, an event every few
+  // microseconds.
+  constexpr double longest_description_ms = 0.03;
+  const auto described = described_method_ms_.find(thread.thread);
+  const bool describes =
+      described != described_method_ms_.end() && time_ms - described->second < longest_description_ms;
+  const bool compiles = describes || compiling_.contains(thread.thread) || name == ".NET Tiered Compilation";
   return compiles ? RuntimeWork::jit : RuntimeWork::none;
 }
 
 void StoredSamples::add(const Event& event, const collector::KernelSample& sample) {
   if (!std::exchange(has_sampler_, true)) listener_.on_sampler(event.process);
   if (!window_.contains(event.time_ms)) return;
-  const RuntimeWork work = work_of(event.thread_key());
+  const RuntimeWork work = work_of(event.thread_key(), event.time_ms);
   const double interval_ms = sample.interval_us / 1000.0;
   const bool is_in_kernel = sample.place == collector::SamplePlace::kernel;
   listener_.on_sample(event, {work, is_in_kernel ? SystemTime::sampled : SystemTime::none}, interval_ms);

@@ -63,7 +63,7 @@ NextStep look_at_method(const HotMethodsPart& part, const HeavyFrame& hot) {
   const Profile& running = *part.cpu.running;
   const FrameName& name = hot.frame.name;
   if (hot.frame.is_application && part.has_machine_code(name))
-    return {"asm", "--method " + shell_quoted(name.shortened(longest_name))};
+    return {"asm", "--method " + shell_quoted(name.compiled().shortened(longest_name))};
   for (const NameForm form : {NameForm::usual, NameForm::without_outer_types, NameForm::bare}) {
     const std::string& text = name.display(form);
     if (text.size() > longest_name) continue;

@@ -27,7 +27,7 @@ class StoredSamples : Analyzer {
  private:
   void follow_runtime_work(Dispatcher& events);
   void add(const Event& event, const collector::KernelSample& sample);
-  RuntimeWork work_of(ThreadKey thread) const;
+  RuntimeWork work_of(ThreadKey thread, double time_ms) const;
 
   const Window& window_;
   CallSites& sites_;
@@ -36,6 +36,7 @@ class StoredSamples : Analyzer {
   bool has_sampler_ = false;
   std::optional<ThreadKey> collecting_;  // has stopped the others for a GC
   std::set<ThreadId> compiling_;
+  HashMap<ThreadId, double> described_method_ms_;  // when each last did
 };
 
 }  // namespace pvanalyze

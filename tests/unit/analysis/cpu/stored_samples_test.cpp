@@ -90,6 +90,17 @@ TEST_CASE("lost samples keep their time, in a row of their own", "[sampler]") {
   CHECK_THAT(story.folded().out, has("[lost samples] 30000\n") && !has("estimated"));
 }
 
+TEST_CASE("an inlined method has a frame of its own, under the method that it lies in", "[sampler]") {
+  KernelStory story;
+  story.ran(0, 5, {story.work});
+  story.ran(5, 7, {story.work + 1});
+  const uint64_t host = story.work - 1;  // The story gives a method its start as its id.
+  store(story, 0, collector::InlinedMethod{{}, 77, 1, 0x06000099, "App.Q", "Stir", "(int32)"});
+  store(story, 0, collector::InlinedCode{{}, story.work, 1, host, 1, 77, 0});
+  CHECK_THAT(story.folded().out,
+             has("App.P.Work() 2000\n") && has("!App.Q.Stir(int32) [inlined in App.P.Work()] 5000\n"));
+}
+
 TEST_CASE("a stack is cut only where the collector says so, whatever its depth", "[sampler]") {
   KernelStory story;
   story.ran(0, 5, Stack(97, story.work));
