@@ -143,6 +143,8 @@ MethodPattern::Fit MethodPattern::fit(std::string_view printed) const {
   const std::string name = fold_case(plain.name);
   if (!ends_like(name, folded_name_) && !ends_like(property_name_of(name), folded_name_))
     return !detail_ && ends_like(name, folded_name_ + ".*") ? Fit::in_type : Fit::none;
+  // "Cart (closure constructor)" has no name but its type's.
+  if (!detail_ && plain.is_role && plain.detail->starts_with("(closure")) return Fit::in_type;
   if (!detail_) return plain.is_role ? Fit::made_from : Fit::exact;
   if (detail_ == plain.detail) return Fit::exact;
   const bool is_overload =

@@ -99,7 +99,7 @@ TEST_CASE("il describes an assembly", "[listings]") {
   CHECK(plain["assembly"]["readyToRun"] == false);
   CHECK(plain["assembly"]["pdb"] == "separate");
   CHECK(row_with(plain["assembly"]["references"], "name", "System.Linq")["version"] == "10.0.0.0");
-  CHECK(row_with(plain["types"], "name", "+Lid")["displayName"] == "Box<T>.Lid");
+  CHECK(row_with(plain["types"], "name", "+Lid")["displayName"] == "Listed.Box<T>.Lid");
 
   const Document precompiled = json_of("il " + listing_file("Listed-r2r.dll"));
   CHECK(precompiled["assembly"]["readyToRun"] == true);
@@ -122,6 +122,7 @@ TEST_CASE("a method brings along what the compiler made from it", "[listings]") 
   CHECK(tokens_listed_for("Later") == "0x06000013 0x0600002d");
   CHECK(tokens_listed_for("Work.Count") == "0x06000014 0x06000027");
   CHECK(tokens_listed_for("Closures") == "0x06000015 0x06000023 0x06000024 0x06000021 0x0600001b 0x0600002f");
+  CHECK_THAT(tokens_listed_for("Work"), has("0x0600000b 0x0600000c 0x0600000d"));
   CHECK(tokens_listed_for("Work.Later (async)") == "0x0600002d");
 }
 

@@ -63,11 +63,12 @@ class Runtime:
         expect(result["runtimeVersion"].startswith(f"{version}."), f"asm compiles on .NET {version}")
         tiers: dict[str, list[str]] = {}
         for listing in result["listings"]:
-            tiers.setdefault(listing["displayName"].split("(")[0].strip(), []).append(listing["tier"])
-        expect(tiers["Work.Mix"] == tiers["Parcel.IWeighed.get_Weight"] == ["Tier0", "FullOpts"],
+            tiers.setdefault(listing["displayName"], []).append(listing["tier"])
+        expect(tiers["Work.Mix(int, int)"] == tiers["Parcel.IWeighed.get_Weight()"] == ["Tier0", "FullOpts"],
                "a plain and a virtual method have tier 0 and optimised code")
-        expect([len(tiers[name]) for name in ("Work.Larger", "Work.Later", "Work.Weigh")] == [4, 4, 2],
-               "so have generic methods, and a state machine")
+        made = ("Work.Larger(int, int)", "Work.Weigh(__Canon)", "Work.Later (async)")
+        expect(all(tiers.get(name) == ["Tier0", "FullOpts"] for name in made),
+               "so have generic methods, for a value and for any class, and a state machine")
         mix = next(one for one in result["differences"] if ":Mix(" in one["name"])
         expect(mix["optimizedBytes"] < mix["tier0Bytes"], "the optimised code is shorter")
         expect(not list(self.folder.glob("*-ran")), "neither Main nor a static constructor has run")

@@ -1,5 +1,8 @@
 #include "pvanalyze/record/sampler/hot_code.h"
 
+#include <bit>
+#include <utility>
+
 #include "pvanalyze/schema/collector/code_events.h"
 #include "pvanalyze/trace/value_text.h"
 
@@ -15,12 +18,17 @@ constexpr uint64_t samples_per_round = 5000;
 constexpr uint64_t most_stored_code_bytes = 1'000'000;
 constexpr size_t code_bytes_per_event = 8192;  // Other readers take no payload of over 64 KB.
 
-// A stub that only passes a call on is one jump, which may follow the loading of its target. Any other stub
-// chooses the target anew for each call, or has the runtime compile it.
+// The stubs that only pass a call on end in a jump, which may follow the loading of its target or the
+// counting of the call. Any other chooses the target anew for each call, or has the runtime compile it.
 std::optional<BranchTarget> destination_of_stub(Bytes code, uint64_t address) {
   const std::vector<MachineInstruction> stub = disassemble(code, address);
-  const size_t jump = !stub.empty() && stub.front().text.starts_with("mov rax, 0x") ? 1 : 0;
-  return jump < stub.size() && stub[jump].text.starts_with("jmp ") ? stub[jump].destination : std::nullopt;
+  const auto has = [&stub](size_t index, std::string_view text) {
+    return index < stub.size() && stub[index].text.starts_with(text);
+  };
+  if (has(0, "jmp ")) return stub[0].destination;
+  if (has(0, "mov rax, 0x") && has(1, "jmp ")) return stub[1].destination;
+  if (has(1, "dec word ptr [rax]") && has(3, "jmp ")) return stub[3].destination;
+  return std::nullopt;
 }
 
 }  // namespace
@@ -36,30 +44,45 @@ void HotCode::count(uint64_t address, Instant time, AddedEvents& events) {
   const uint64_t samples = ++samples_[key];
   const bool is_hot = samples >= fewest_hot_samples && 100 * samples >= least_hot_percent * round_samples_;
   const bool has_room = stored_bytes_ + (body->end - body->start) <= most_stored_code_bytes;
-  if (is_hot && has_room && stored_.insert(key).second) store(*body, time, events);
+  const bool is_new = is_hot && has_room && !stored_.contains(key);
+  if (is_new) stored_[key] = store_code(*body, time, events);
+  // A method that has not been called yet has no code to lead to, so it is looked for again, ever more
+  // seldom.
+  if (!is_new && !std::has_single_bit(samples)) return;
+  if (const auto stored = stored_.find(key); stored != stored_.end())
+    store_targets(body->start, stored->second, time, events);
 }
 
-void HotCode::store(const ManagedBody& body, Instant time, AddedEvents& events) {
+HotCode::Calls HotCode::store_code(const ManagedBody& body, Instant time, AddedEvents& events) {
   const size_t size = body.end - body.start;
   stored_bytes_ += size;
   const std::vector<uint8_t> code = code_.code_from(body.start, size);
-  if (code.size() < size) return;
+  if (code.size() < size) return {};
   for (uint32_t offset = 0; offset < size; offset += code_bytes_per_event) {
     const Bytes part = Bytes(code).subspan(offset, std::min(code_bytes_per_event, size - offset));
     events.add(time, collector::MachineCode{{}, body.start, offset, hex_of(part)});
   }
+  Calls calls;
   for (const MachineInstruction& instruction : disassemble(code, body.start)) {
-    const std::optional<uint64_t> target =
-        instruction.destination ? end_of_call(*instruction.destination) : std::nullopt;
-    if (!target) continue;
-    native_names_.describe(*target, time, events);
-    events.add(time, collector::CallTarget{{}, body.start, instruction.offset, *target});
+    if (instruction.destination) calls[instruction.offset] = *instruction.destination;
+  }
+  return calls;
+}
+
+void HotCode::store_targets(uint64_t start, Calls& calls, Instant time, AddedEvents& events) {
+  for (const auto& [offset, destination] : std::exchange(calls, {})) {
+    if (const std::optional<uint64_t> target = end_of_call(destination)) {
+      native_names_.describe(*target, time, events);
+      events.add(time, collector::CallTarget{{}, start, offset, *target});
+    } else {
+      calls[offset] = destination;
+    }
   }
 }
 
 std::optional<uint64_t> HotCode::end_of_call(BranchTarget destination) {
   constexpr int most_stubs = 4;
-  constexpr size_t longest_stub = 13;
+  constexpr size_t longest_stub = 18;
   for (int stubs = 0; stubs <= most_stubs; ++stubs) {
     const std::optional<uint64_t> address =
         destination.is_indirect ? code_.process().pointer_at(destination.address) : destination.address;

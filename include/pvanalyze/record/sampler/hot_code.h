@@ -4,7 +4,6 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <tuple>
 
 #include "pvanalyze/listings/disassembler.h"
@@ -24,14 +23,17 @@ class HotCode {
  private:
   using BodyKey = std::tuple<uint64_t, uint64_t, uint64_t>;  // its start, its end and its method
 
-  void store(const ManagedBody& body, Instant time, AddedEvents& events);
+  using Calls = std::map<uint32_t, BranchTarget>;  // by offset
+
+  Calls store_code(const ManagedBody& body, Instant time, AddedEvents& events);
+  void store_targets(uint64_t start, Calls& calls, Instant time, AddedEvents& events);
   std::optional<uint64_t> end_of_call(BranchTarget destination);
 
   CodeSpace& code_;
   NativeNames& native_names_;
   std::map<BodyKey, uint64_t> samples_;  // of the current round
   uint64_t round_samples_ = 0;
-  std::set<BodyKey> stored_;
+  std::map<BodyKey, Calls> stored_;  // with the calls whose target is not yet known
   uint64_t stored_bytes_ = 0;
 };
 
