@@ -79,6 +79,10 @@ class Checks:
             self.collect("--name", "target", "--duration", "1s").check_returncode()
             expect("Live.Target" in self.hottest(), "an attached recording is whole, and names its methods")
             expect(self.answer("cpustacks", self.trace)["cpuBasis"] == "kernel", "its readings cover it")
+            snapshot = self.scratch / "heap.nettrace"
+            self.collect("--name", "target", "--profile", "heap", "-o", snapshot).check_returncode()
+            expect([one["whole"] for one in self.answer("heap", snapshot)["snapshots"]] == [True],
+                   "a heap snapshot is written once, and is whole")
             expect(target.poll() is None, "the process lives on")
         events = subprocess.check_output([self.peer, "list", self.trace, self.scratch / "cache.etlx"])
         expect(events.count(b"\n") == self.answer("info", self.trace)["eventCount"],
@@ -192,7 +196,8 @@ def main() -> None:
                 print("skipped: this system allows no namespaces")
             if version == "8" and options.static:
                 checks.alone(options.static)
-        subprocess.run([HERE / "flight_recorder.py", "--pvanalyze", options.pvanalyze, "--work", work], check=True)
+        subprocess.run([HERE / "flight_recorder.py", "--pvanalyze", options.pvanalyze, "--work", work],
+                       check=True)
         subprocess.run([HERE / "listings.py", "--pvanalyze", options.pvanalyze, "--work", work], check=True)
 
 

@@ -1,5 +1,6 @@
 #include "pvanalyze/record/eventpipe/side_session.h"
 
+#include <algorithm>
 #include <array>
 #include <thread>
 
@@ -29,7 +30,8 @@ SideSession::SideSession(const Target& target, const SessionRequest& request, Mi
 SideSession::~SideSession() {
   deadline_ = now() + std::chrono::seconds(1);
   try {
-    while (!stop_channel_ && advance()) std::this_thread::sleep_for(Milliseconds(10));
+    while (!session_id_ && advance()) std::this_thread::sleep_for(Milliseconds(10));
+    if (session_id_ && !stop_channel_) send_stop();
   } catch (const std::runtime_error&) {
     return;  // It does not answer.
   }
@@ -49,14 +51,16 @@ bool SideSession::advance() {
       deadline_ = now() + patience_;
     } else {
       reply_ += as_chars(Bytes(buffer).first(*count));
-      stop_if_begun();
+      read_reply();
+      if (session_id_ && stays_open_) return false;
+      if (session_id_) send_stop();
     }
   }
   if (now() >= deadline_) refuse_silence(patience_);
   return true;
 }
 
-void SideSession::stop_if_begun() {
+void SideSession::read_reply() {
   if (reply_.size() < message_header_size) return;
   const std::optional<ReplyHeader> header = parse_reply_header(as_bytes(reply_));
   if (!header) throw InputError("its answer is not that of a .NET runtime");
@@ -64,8 +68,13 @@ void SideSession::stop_if_begun() {
   if (payload.size() < header->payload_size) return;
   if (!header->is_success) throw InputError("its runtime refused: " + failure_text(payload));
   trace_ = as_chars(payload.subspan(header->payload_size));
-  stop_channel_.emplace(target_.connect(patience_));
-  stop_channel_->write(stop_request(ByteReader(payload).u64()).bytes(), patience_);
+  session_id_ = ByteReader(payload).u64();
+}
+
+void SideSession::send_stop() {
+  constexpr Milliseconds patience{5000};
+  stop_channel_.emplace(target_.connect(std::min(patience, patience_)));
+  stop_channel_->write(stop_request(*session_id_).bytes(), patience);
 }
 
 }  // namespace pvanalyze::record

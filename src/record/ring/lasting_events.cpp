@@ -15,7 +15,7 @@ namespace pvanalyze::record {
 namespace {
 
 // Past this many of a kind, as in a process that starts threads for weeks, the older half is forgotten.
-constexpr size_t most_lasting_events = 20'000;
+constexpr size_t most_lasting_events = 100'000;
 
 struct LastingKind {
   bool (*matches)(const EventType& type);

@@ -28,6 +28,9 @@ class SideSession {
   SideSession& operator=(const SideSession&) = delete;
   ~SideSession();
 
+  // Makes it last until this object ends. `advance` then gives false as soon as it has begun.
+  void stay_open() { stays_open_ = true; }
+
   // False once the session is over.
   bool advance();
 
@@ -35,13 +38,16 @@ class SideSession {
   std::string take_trace() { return std::exchange(trace_, {}); }
 
  private:
-  void stop_if_begun();
+  void read_reply();
+  void send_stop();
 
   const Target& target_;
   Milliseconds patience_;
   Instant deadline_;
   Channel stream_;
+  std::optional<uint64_t> session_id_;
   std::optional<Channel> stop_channel_;
+  bool stays_open_ = false;
   std::string reply_;
   std::string trace_;
 };
