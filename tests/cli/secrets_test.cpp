@@ -15,6 +15,9 @@ Buffer trace_with_secrets() {
   trace.thrown(5, "App.DbException", "amqp://app:" + canary + "@queue is down", stack);
   trace.request({1, 1}, 10, 2000, "/reset/" + canary, 500);
   trace.call({1, 1, 1}, 20, 1900, "/hooks/" + canary + "?key=" + canary, 200);
+  trace.span_end(25, "Npgsql", "postgresql", 2,
+                 "[db.query.text, SELECT '" + canary + "'],[db.system.name, postgresql]");
+  trace.span_end(26, "App", "Pay", 2, "[error.type, Declined],[card, " + canary + "]");
   trace.start_request({1, 2}, 30, "/invite/" + canary);
   trace.meter_counter(40, "calls", "url=https://lab/a?sig=" + canary + ",api_key=" + canary, "3");
   return trace.finish();

@@ -2,6 +2,7 @@
 // unique.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <random>
 
 #include "support/check.h"
@@ -23,7 +24,9 @@ TEST_CASE("requests on one connection are counted as the client sent them", "[re
     if (request["path"] == "/slow") CHECK(real(request["durationMs"]) >= 395);
   }
   CHECK(row_with(streams["endpoints"], "name", "/slow")["statuses"].dump() == R"({"200":30})");
-  CHECK(streams["slowest"].at(0)["id"].is_null());
+  // Only the first ten on the connection have an id of their own.
+  const Document& all = streams["slowest"];
+  CHECK(std::count_if(all.begin(), all.end(), [](const Document& one) { return one["id"].is_null(); }) == 50);
 }
 
 TEST_CASE("PerfView's and dotnet-monitor's events tell of requests too", "[requests]") {

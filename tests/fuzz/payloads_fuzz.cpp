@@ -14,6 +14,7 @@
 #include "pvanalyze/schema/clr/description.h"
 #include "pvanalyze/schema/clr/message.h"
 #include "pvanalyze/schema/libraries/activity_id.h"
+#include "pvanalyze/schema/libraries/diagnostic_events.h"
 #include "pvanalyze/schema/libraries/named_values.h"
 #include "pvanalyze/trace/value_text.h"
 
@@ -66,6 +67,7 @@ void print_in_every_way(const clr::Description& description, ValueList values) {
 
 void read_as_library_values(Bytes payload) {
   libraries::parse_real(as_chars(payload));
+  libraries::tag_in(as_chars(payload), "db.system");
   const Guid id = Guid::from(payload.first(std::min(payload.size(), sizeof(Guid))));
   libraries::activity_text(id, ProcessId{1});
   libraries::may_be_shared(id);

@@ -15,6 +15,7 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -108,12 +109,14 @@ class Check:
                 truth = self.record(collect, trace, scenario)
                 places = [f"Store.cs:{line}" for line in truth["faultLines"]]
                 summary = self.run(["summary", trace])
-                commands = [shlex.split(line) for line in re.findall(r"(?:Next:|^ ) pvanalyze (.*)$", summary, re.M)]
+                lines = re.findall(r"(?:Next:|^ ) pvanalyze (.*)$", summary, re.M)
+                commands = [shlex.split(line) for line in lines]
                 findings = summary.partition("=== Findings ===")[2]
                 for words in [None, *(words for words in commands if words[0] != "collect")]:
                     output = self.run(words) if words else findings
                     if any(place in output for place in [*places, METHODS.get(scenario, places[0])]):
-                        print(f"ok     {scenario}: recording {step}, in {words[0] if words else 'summary'}", flush=True)
+                        command = words[0] if words else "summary"
+                        print(f"ok     {scenario}: recording {step}, in {command}", flush=True)
                         return True
                 recordings = [words for words in commands if words[0] == "collect" and "requests" in words]
                 if not recordings:
@@ -134,15 +137,16 @@ class Check:
                 faults += re.findall(r"^ \d\. (.*)$", summary, re.M)
                 faults += [count for count in truth["service"]["counts"]
                            if re.match(r"sampled .* 00|untraced .* 01", count)]
-        print(f"FAILED healthy: {faults}" if faults else "ok     healthy: no finding, and sampling is as it was")
+        print(f"FAILED healthy: {faults}" if faults else "ok     healthy: no finding, and the same sampling")
         return not faults
 
     def cost(self, rounds: int) -> None:
         with self.service() as collect:
             self.drive("busy", 15)
             for _ in range(rounds):
-                for name, options in ("nothing", None), ("default", []), ("requests", ["--profile", "requests"]):
-                    truth = self.drive("busy") if options is None else self.record(collect + options, "cost.nettrace", "busy")
+                for name in "nothing", "default", "requests":
+                    words = [*collect, "--profile", name]
+                    truth = self.drive("busy") if name == "nothing" else self.record(words, "a.nettrace", "busy")
                     sent = sum(endpoint["sent"] for endpoint in truth["client"].values())
                     print(f"{name:9} {truth['service']['cpuMs'] / sent:.2f} ms of CPU a request", flush=True)
 
@@ -161,6 +165,7 @@ def main() -> None:
     os.environ.update(TMPDIR=str(work / "tmp"), NO_PROXY="127.0.0.1")
     os.chdir(work)
 
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     with ExitStack() as running:
         if not arguments.keep:
             running.callback(shutil.rmtree, work)
@@ -169,8 +174,8 @@ def main() -> None:
                             "--verbosity", "quiet", "--artifacts-path", work, "--output", work / "out"],
                            check=True)
         running.enter_context(database())
-        running.enter_context(server(REDIS_PORT, "redis-server", "--bind", "127.0.0.1", "--port", str(REDIS_PORT),
-                                     "--save", "", "--requirepass", "canary-redis-password"))
+        running.enter_context(server(REDIS_PORT, "redis-server", "--bind", "127.0.0.1", "--save", "",
+                                     "--port", str(REDIS_PORT), "--requirepass", "canary-redis-password"))
         running.enter_context(server(DOWNSTREAM_PORT, "dotnet", check.program, "downstream"))
         if arguments.cost:
             return check.cost(arguments.cost)

@@ -128,8 +128,8 @@ const std::vector<std::string>& every_command_line() {
     }
     // The CSV of most commands is made from their JSON, so only those that write their own have a line.
     all.insert(all.end(), {"cpustacks --format chrome --stack-source threadtime", "cpustacks --format pprof",
-                           "events --format csv --limit 50", "calltree --format csv --depth 0",
-                           "exceptions --format csv --stacks"});
+                           "calltree --stack-source awaits", "events --format csv --limit 50",
+                           "calltree --format csv --depth 0", "exceptions --format csv --stacks"});
     return all;
   }();
   return lines;

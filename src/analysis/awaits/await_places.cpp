@@ -79,6 +79,13 @@ std::vector<Location> AwaitPlaces::named_stack(AwaitPath path) {
   return async_stack(path);
 }
 
+bool AwaitPlaces::is_of_library_alone(const std::vector<Location>& stack) {
+  return std::none_of(stack.begin(), stack.end(), [this](const Location& location) {
+    return location.function == FunctionId::unnamed || is_of_application(location) ||
+           name_of(location).module().starts_with("Microsoft.AspNetCore.");
+  });
+}
+
 std::vector<AwaitRow> AwaitPlaces::rows_of(const AwaitSums& sums) {
   struct Tally {
     AwaitSum sum;

@@ -6,7 +6,7 @@
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/requests/request_places.h"
-#include "pvanalyze/analysis/requests/sql_text.h"
+#include "pvanalyze/base/sql_text.h"
 #include "pvanalyze/base/text.h"
 #include "request_evidence.h"
 

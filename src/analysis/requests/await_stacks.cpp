@@ -56,9 +56,11 @@ class AwaitStacks final : public StackAnalyzer {
   void add_stacks(const Weights& weights, Stacks& stacks) {
     AwaitPlaces places(sites(), chains_);
     for (const auto& [key, weight] : weights) {
+      const std::vector<Location> stack = places.async_stack(key.path);
+      if (&weights == &of_requests_ && places.is_of_library_alone(stack)) continue;
       stacks.unfiltered_amount += weight.amount;
       const Origin innermost{key.thread, chains_.origins_of(key.path).front().site};
-      const std::optional<PathId> path = builder().path_of(sites(), innermost, places.async_stack(key.path));
+      const std::optional<PathId> path = builder().path_of(sites(), innermost, stack);
       if (!path) continue;
       builder().profile().add_weight(*path, weight);
       if (request().with_tracks) add_to_track(key.thread, 0, weight.amount, *path);

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "pvanalyze/analysis/requests/sql_text.h"
+#include "pvanalyze/base/sql_text.h"
 #include "pvanalyze/base/units.h"
 
 namespace pvanalyze {

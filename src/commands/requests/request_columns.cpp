@@ -7,8 +7,8 @@
 #include <functional>
 
 #include "pvanalyze/analysis/requests/request_places.h"
-#include "pvanalyze/analysis/requests/sql_text.h"
 #include "pvanalyze/base/ranking.h"
+#include "pvanalyze/base/sql_text.h"
 #include "pvanalyze/report/name_column.h"
 
 namespace pvanalyze {

@@ -1,8 +1,8 @@
 #include <fmt/ranges.h>
 
 #include "pvanalyze/analysis/requests/request_places.h"
-#include "pvanalyze/analysis/requests/sql_text.h"
 #include "pvanalyze/base/ranking.h"
+#include "pvanalyze/base/sql_text.h"
 #include "request_columns.h"
 #include "request_report.h"
 

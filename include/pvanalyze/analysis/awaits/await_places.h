@@ -42,15 +42,19 @@ class AwaitPlaces {
   // The application's method, at its line if that is known.
   std::optional<FrameName> place_of(const Whereabouts& where);
 
+  // Whether the stack is of a library's own task, such as gRPC's for a call, which no await is tied to. The
+  // application waits for it in another stack.
+  bool is_of_library_alone(const std::vector<Location>& stack);
+
   // Whether an answer so far was empty because the trace does not list the code.
   bool has_lacked_names() const { return has_lacked_names_; }
 
  private:
   bool can_name(ProcessId process);
+  bool is_of_application(const Location& location);
   std::vector<Location> named_stack(AwaitPath path);
   Location awaiting_frame(SiteId site);
   std::optional<Location> calling_frame(SiteId site);
-  bool is_of_application(const Location& location);
   const FrameName& name_of(const Location& location) {
     return sites_.code().function(location.function).name;
   }

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "followers.h"
-#include "pvanalyze/analysis/requests/sql_text.h"
+#include "pvanalyze/base/sql_text.h"
 
 namespace pvanalyze {
 namespace {

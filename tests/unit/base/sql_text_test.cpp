@@ -1,4 +1,4 @@
-#include "pvanalyze/analysis/requests/sql_text.h"
+#include "pvanalyze/base/sql_text.h"
 
 #include <random>
 

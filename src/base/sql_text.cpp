@@ -1,4 +1,4 @@
-#include "pvanalyze/analysis/requests/sql_text.h"
+#include "pvanalyze/base/sql_text.h"
 
 #include <algorithm>
 
@@ -32,7 +32,9 @@ size_t string_length(std::string_view text) {
   size_t end = end_of(text, quote, 1);
   while (text.substr(end).starts_with(quote)) end = end_of(text, quote, end + 1);
   // In some dialects a backslash escapes the quote, and in others not. No later string may be taken for code.
-  return end >= 2 && text[end - 2] == '\\' ? std::max(end, text.rfind(quote) + 1) : end;
+  const bool is_ambiguous =
+      text.substr(0, end).find(std::string{'\\', quote.front()}) != std::string_view::npos;
+  return is_ambiguous ? std::max(end, text.rfind(quote) + 1) : end;
 }
 
 struct SqlToken {
