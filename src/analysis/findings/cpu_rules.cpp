@@ -48,7 +48,7 @@ struct HotMethodsPart final : SurveyPart {
   bool has_machine_code(const FrameName& method) const {
     CodeMap& code = cpu.sites.code();
     return std::any_of(stored_code.bodies().begin(), stored_code.bodies().end(), [&](const StoredBody& body) {
-      return code.name(body.location_in(code).function) == method.full();
+      return code.name(body.location_in(code).function) == method.compiled().full();
     });
   }
 

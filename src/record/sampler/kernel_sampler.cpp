@@ -1,5 +1,6 @@
 #include "pvanalyze/record/sampler/kernel_sampler.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "pvanalyze/schema/collector/sampler_events.h"
@@ -66,8 +67,8 @@ void KernelSampler::take_sample(const PerfSample& sample, Bytes record, AddedEve
   held_.emplace(moment.time, HeldSample{moment, {record.begin(), record.end()}});
 }
 
-void KernelSampler::store(const SampledMoment& moment, const std::vector<uint64_t>& stack,
-                          AddedEvents& events) {
+void KernelSampler::store(const SampledMoment& moment, std::vector<uint64_t> stack, AddedEvents& events) {
+  drop_thread_start(stack);
   for (size_t at = 0; at < stack.size(); ++at) {
     const uint64_t instruction = at == 0 ? stack[at] : stack[at] - 1;  // within the call
     native_names_.describe(instruction, moment.time, events);
@@ -83,6 +84,17 @@ void KernelSampler::store(const SampledMoment& moment, const std::vector<uint64_
     sample.place = collector::SamplePlace::after_system_call;
   }
   events.add(moment.time, sample, {moment.thread, stack});
+}
+
+// The native frames under a thread's first managed method are the same in every stack, and other tools have no
+// names for them.
+void KernelSampler::drop_thread_start(std::vector<uint64_t>& stack) {
+  const auto is_native = [this](uint64_t address) {
+    const MappedCode* const mapped = code_.mapped_at(address);
+    return mapped != nullptr && mapped->elf_address_of(address);
+  };
+  const auto outermost = std::find_if_not(stack.rbegin(), stack.rend(), is_native);
+  if (outermost != stack.rend()) stack.erase(outermost.base(), stack.end());
 }
 
 bool KernelSampler::follows_system_call(uint64_t address) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "pvanalyze/base/inflate.h"
 #include "pvanalyze/record/sampler/code_space.h"
 #include "support/check.h"
 #include "support/files.h"
@@ -49,7 +50,9 @@ class FakeProcessCode final : public ProcessCode {
 
 struct SavedProcess {
   explicit SavedProcess(const std::string& name) {
-    const Buffer text = real_trace((source_root / "testdata/sampler" / (name + ".json.gz")).string());
+    // Gzip has ten bytes before the packed data, and its checksum and size after it.
+    const Buffer gzip = read_bytes(source_root / "testdata/sampler" / (name + ".json.gz"));
+    const Buffer text = inflated(Bytes(gzip).subspan(10, gzip.size() - 18), ByteReader(Bytes(gzip).last(4)).u32()).value();
     const Document saved = Document::parse(text);
     id = saved["process"];
     for (const Document& record : saved["records"]) records.push_back(from_hex(record.get<std::string>()));
