@@ -64,7 +64,8 @@ def record(binary: str, basis: str, program: pathlib.Path, seconds: int, trace: 
     with tempfile.TemporaryDirectory() as sockets:
         environment = ENVIRONMENTS[program.stem] | {"TMPDIR": sockets}
         if basis == "kernel":
-            command = [binary, "collect", "--profile", "cpu", "--output", str(trace), "--", *command]
+            command = [binary, "collect", "--profile", "cpu", "--sampler", "runtime", "--output", str(trace),
+                       "--", *command]
         else:
             environment |= {"DOTNET_EnableEventPipe": "1", "DOTNET_EventPipeOutputStreaming": "1",
                             "DOTNET_EventPipeOutputPath": str(trace),

@@ -15,7 +15,8 @@
 
 namespace pvanalyze {
 
-inline constexpr std::chrono::microseconds kernel_sampling_interval{1000};
+// Not a round number: work that repeats every millisecond would always be met at the same place.
+inline constexpr std::chrono::microseconds kernel_sampling_interval{967};
 
 // What the kernel has written into a ring since it was last emptied. The positions only ever rise, and stand
 // for those modulo the size.

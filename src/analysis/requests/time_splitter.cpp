@@ -128,7 +128,8 @@ void TimeSplitter::follow_samples(Dispatcher& events, CallSites& sites) {
   const auto add_kernel_sample = [this, &sites](const Event& event) {
     evidence_.has_kernel_samples = true;
     const ThreadState* const thread = threads_.find(event.thread_key());
-    if (thread == nullptr) return;
+    const bool is_in_gc = pauses_[event.process].begin_ms.has_value();  // That time is the pause's.
+    if (thread == nullptr || is_in_gc) return;
     thread->count_in_begun(event, sites);
     for_each_enclosing(thread->current.get(), [&](OpenActivity& opened) {
       ++opened.activity.use.kernel_samples[sites.origin_of(event).site];

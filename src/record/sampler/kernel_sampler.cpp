@@ -86,8 +86,8 @@ void KernelSampler::store(const SampledMoment& moment, std::vector<uint64_t> sta
   events.add(moment.time, sample, {moment.thread, stack});
 }
 
-// The native frames under a thread's first managed method are the same in every stack, and other tools have no
-// names for them.
+// The native frames under a thread's first managed method are the same in every stack, and other tools have
+// no names for them.
 void KernelSampler::drop_thread_start(std::vector<uint64_t>& stack) {
   const auto is_native = [this](uint64_t address) {
     const MappedCode* const mapped = code_.mapped_at(address);

@@ -49,8 +49,9 @@ TEST_CASE("the GC and the JIT are frames under the method that caused their work
   story.ran(11, 14, {story.work}, {}, 2);
   story.ran(40, 47, {KernelStory::in_jit, KernelStory::in_runtime});
   const std::string main = "App!App.P.Main();";
-  CHECK(story.folded().out == main + "App!App.P.Work();[GC] 18000\n" + main + "App!App.P.Work();libcoreclr.so!? 10000\n" +
-                                  main + "[JIT] 7000\n" + main + "App!App.P.Work() 3000\n");
+  CHECK(story.folded().out == main + "App!App.P.Work();[GC] 18000\n" + main +
+                                  "App!App.P.Work();libcoreclr.so!? 10000\n" + main + "[JIT] 7000\n" + main +
+                                  "App!App.P.Work() 3000\n");
 }
 
 TEST_CASE("time without samples goes to the thread's system calls, in a frame that says so", "[sampler]") {

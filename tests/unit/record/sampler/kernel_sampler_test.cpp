@@ -54,13 +54,14 @@ TEST_CASE("native frames are unwound by their tables, and named from the file be
   CHECK_THAT(run(trace, "cpustacks --format folded --strict").out, has(whole_native_stack));
   const Document result = json_of(trace, "cpustacks");
   CHECK(result["sampler"] == "kernel");
-  CHECK(result["totalCpuTimeMs"] == 60);
+  CHECK(result["totalSamples"] == 60);
 }
 
 TEST_CASE("--symbols names a stripped module later, if the file is of the same build", "[sampler]") {
   if (!ElfFile::is_supported()) return;
   const Buffer trace = recording_of_frames({"frames"});
-  CHECK_THAT(run(trace, "cpustacks --format folded").out, has("frames!? 60000"));
+  CHECK_THAT(run(trace, "cpustacks --format folded").out,
+             has("frames!? " + std::to_string(60 * kernel_sampling_interval.count())));
 
   const Scratch folder;
   Buffer symbols = read_bytes(source_root / "testdata/sampler/frames.dbg");

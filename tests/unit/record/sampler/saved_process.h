@@ -52,7 +52,8 @@ struct SavedProcess {
   explicit SavedProcess(const std::string& name) {
     // Gzip has ten bytes before the packed data, and its checksum and size after it.
     const Buffer gzip = read_bytes(source_root / "testdata/sampler" / (name + ".json.gz"));
-    const Buffer text = inflated(Bytes(gzip).subspan(10, gzip.size() - 18), ByteReader(Bytes(gzip).last(4)).u32()).value();
+    const Buffer text =
+        inflated(Bytes(gzip).subspan(10, gzip.size() - 18), ByteReader(Bytes(gzip).last(4)).u32()).value();
     const Document saved = Document::parse(text);
     id = saved["process"];
     for (const Document& record : saved["records"]) records.push_back(from_hex(record.get<std::string>()));
