@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::string_view platform_folders =
     "/shared/microsoft.netcore.app/ /shared/microsoft.aspnetcore.app/ /shared/microsoft.aspnetcore.all/ "
-    "/shared/microsoft.windowsdesktop.app/ /host/fxr/ /.nuget/packages/ /dotnet/store/ "
+    "/shared/microsoft.windowsdesktop.app/ /host/fxr/ /.nuget/packages/ /dotnet/store/x64/ "
+    "/dotnet/store/x86/ /dotnet/store/arm64/ "
     "/windows/assembly/ /windows/microsoft.net/assembly/ /windows/system32/ /windows/syswow64/ "
     "/windows/winsxs/ /systemroot/ /lib/mono/";
 

@@ -145,8 +145,8 @@ class Check:
             self.drive("busy", 15)
             for _ in range(rounds):
                 for name in "nothing", "default", "requests":
-                    words = [*collect, "--profile", name]
-                    truth = self.drive("busy") if name == "nothing" else self.record(words, "a.nettrace", "busy")
+                    words, trace = [*collect, "--profile", name], f"cost-{name}.nettrace"
+                    truth = self.drive("busy") if name == "nothing" else self.record(words, trace, "busy")
                     sent = sum(endpoint["sent"] for endpoint in truth["client"].values())
                     print(f"{name:9} {truth['service']['cpuMs'] / sent:.2f} ms of CPU a request", flush=True)
 

@@ -6,6 +6,7 @@
 
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/rules.h"
+#include "pvanalyze/analysis/requests/endpoint_names.h"
 #include "request_evidence.h"
 
 namespace pvanalyze {
@@ -40,9 +41,23 @@ bool is_grpc_answer(int status) {
   return std::find(answers.begin(), answers.end(), status) != answers.end();
 }
 
+// If the process calls itself, that endpoint's finding says it all.
+bool goes_to_failing_endpoint(const ActivityRow& call, const std::vector<ActivityRow>& endpoints) {
+  const auto path_of = [](std::string_view name) {
+    return name.substr(std::min(name.find('/'), name.size()));
+  };
+  const bool is_local =
+      call.name.starts_with("127.") || call.name.starts_with("localhost") || call.name.starts_with("[::1]");
+  return is_local && std::any_of(endpoints.begin(), endpoints.end(), [&](const ActivityRow& endpoint) {
+           return fails_often(endpoint.failures, endpoint.count) &&
+                  fits_route(path_of(call.name), path_of(endpoint.name));
+         });
+}
+
 Findings find_failing_calls(const Survey& survey) {
+  const RequestTotals& totals = survey.part<RequestsPart>().totals();
   Findings findings;
-  for (const ActivityRow& row : survey.part<RequestsPart>().totals().outgoing) {
+  for (const ActivityRow& row : totals.outgoing) {
     uint64_t failures = row.failures;
     std::pair<uint64_t, int> commonest;
     for (const auto& [status, count] : row.statuses) {
@@ -52,7 +67,9 @@ Findings find_failing_calls(const Survey& survey) {
         commonest = std::max(commonest, {count, status});
       }
     }
-    if (row.is_overflow || !fails_often(failures, row.count)) continue;
+    if (row.is_overflow || !fails_often(failures, row.count) ||
+        goes_to_failing_endpoint(row, totals.endpoints))
+      continue;
     const uint64_t retries = row.overheads.retries;
     findings.push_back(
         {fmt::format("{} failed in {}, mostly with {}{}.", endpoint_in_evidence(row.name),

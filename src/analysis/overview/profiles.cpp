@@ -54,7 +54,7 @@ const std::vector<RecordingProfile>& recording_profiles() {
       {"requests",
        "requests, with their awaits, statements, calls and spans",
        "",
-       {il_maps, dependency_providers()}},
+       {il_maps, database_providers()}},
       {heap_profile, "one snapshot of the heap; the process stands still while it is written"},
       {"none", "only what --providers names"},
       {"cpu-sampling", "", default_profile},

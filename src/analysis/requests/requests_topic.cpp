@@ -37,17 +37,13 @@ constexpr auto sql_client_filter = std::to_array<std::string_view>({
     "WriteConnectionCloseBefore:-ConnectionId",
 });
 
-// Listening to spans changes the sampling flag that a service sends on, but for these two lines together: the
-// first samples nothing, and the second keeps a request sampled that came so.
-constexpr auto span_filter = std::to_array<std::string_view>({
-    "[AS]*/Stop-Record:-SpanId;ParentSpanId;Status;Ticks=Duration.Ticks;Tags=TagObjects.*Enumerate",
-    "[AS]Microsoft.AspNetCore/Stop-ParentRatioSampler(0.0):-SpanId",
-});
-
 }  // namespace
 
 // In order: activity ids, awaits, and which thread is in which activity; requests; calls; the delay in the
-// thread pool's queue; each request's status and route values. The last has "\n" as two characters.
+// thread pool's queue; each request's status and route values; spans. The filter has "\n" as two characters.
+//
+// Listening to spans changes the sampling flag that a service sends on, but for those two lines together: the
+// first samples nothing, and the second keeps a request sampled that came so.
 constinit const Topic topics::requests{
     "requests",
     "request",
@@ -59,15 +55,18 @@ constinit const Topic topics::requests{
     "Microsoft.AspNetCore/Microsoft.AspNetCore.Hosting.EndRequest:-httpContext.Request.Path;"
     "httpContext.Response.StatusCode;Route=httpContext.Request.RouteValues.*Enumerate\\n"
     "Microsoft.AspNetCore/Microsoft.AspNetCore.Hosting.UnhandledException:-httpContext.Request.Path;"
-    "httpContext.Response.StatusCode;Route=httpContext.Request.RouteValues.*Enumerate\"",
-    "For the activities of an EventSource of your own, add its name to the providers.",
+    "httpContext.Response.StatusCode;Route=httpContext.Request.RouteValues.*Enumerate\\n"
+    "[AS]*/Stop-Record:-SpanId;ParentSpanId;Status;Ticks=Duration.Ticks;Tags=TagObjects.*Enumerate\\n"
+    "[AS]Microsoft.AspNetCore/Stop-ParentRatioSampler(0.0):-SpanId\"",
+    "Only `collect` adds the events of EF Core and SqlClient. For the activities of an EventSource of your "
+    "own, add its name to the providers.",
     is_any_of<libraries::HostRequestStart, libraries::KestrelRequestStart, libraries::HttpCallStart>,
     "PerfView collect /ThreadTime /TplEvents=Default "
     "/Providers=*Microsoft.AspNetCore.Hosting,*System.Net.Http"};
 
-std::string_view dependency_providers() {
+std::string_view database_providers() {
   static const std::string providers = [] {
-    std::vector<std::string> lines(span_filter.begin(), span_filter.end());
+    std::vector<std::string> lines;
     for (const std::string_view line : ef_core_filter)
       lines.push_back(
           fmt::format("Microsoft.EntityFrameworkCore/Microsoft.EntityFrameworkCore.Database.{}", line));
