@@ -44,11 +44,14 @@ def record(pvanalyze: Path, harbor: Path, scenario: str, trace: Path) -> None:
         if scenario != "deadlock":
             print(file=target.stdin, flush=True)
         with subprocess.Popen([*collect, "-p", str(target.pid), "--duration", "8s"],
-                              stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+                              text=True, stdin=subprocess.DEVNULL, stderr=subprocess.PIPE) as recorder:
             if scenario == "deadlock":
                 time.sleep(3)
                 print(file=target.stdin, flush=True)
+            messages = recorder.communicate()[1]
         target.kill()
+    if recorder.returncode != 0:
+        raise SystemExit(f"{scenario}: collect ended with {recorder.returncode}: {messages}")
 
 
 def check(pvanalyze: Path, scenario: str, trace: Path) -> bool:

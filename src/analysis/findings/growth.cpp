@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "pvanalyze/schema/clr/process_events.h"
+
 namespace pvanalyze {
 namespace {
 
@@ -10,9 +12,7 @@ constexpr double shortest_growth_ms = 3000;
 constexpr size_t quarters = 4;
 constexpr double least_share_of_a_step = 0.15;  // of the rise over all three steps; even growth has a third
 
-}  // namespace
-
-std::optional<Growth> steady_growth(const std::vector<Level::Point>& points, double from_ms, double to_ms) {
+std::optional<Growth> growth_between(const std::vector<Level::Point>& points, double from_ms, double to_ms) {
   if (to_ms - from_ms < shortest_growth_ms) return std::nullopt;
   const Buckets buckets{from_ms, (to_ms - from_ms) / quarters, quarters};
   std::array<std::optional<double>, quarters> lows;
@@ -29,8 +29,22 @@ std::optional<Growth> steady_growth(const std::vector<Level::Point>& points, dou
   return Growth{points.front().value, points.back().value, points.back().time_ms - points.front().time_ms};
 }
 
-std::optional<Growth> steady_growth(const Level& level, const Survey& survey) {
-  return steady_growth(level.points(), survey.window().from_ms, survey.window().from_ms + survey.window_ms());
+}  // namespace
+
+std::optional<Growth> steady_growth(const Level& level) {
+  const std::vector<Level::Point>& points = level.points();
+  return points.empty() ? std::nullopt
+                        : growth_between(points, points.front().time_ms, points.back().time_ms);
+}
+
+Repeats::Repeats(Dispatcher& events) {
+  events.on<clr::ProcessInfo>(
+      [this](const Event& event, const clr::ProcessInfo& /*info*/) { stopped_ms_ = event.time_ms; });
+}
+
+std::optional<Growth> Repeats::growth(const Survey& survey) const {
+  const double from_ms = survey.window().from_ms;
+  return growth_between(level_.points(), from_ms, std::min(from_ms + survey.window_ms(), stopped_ms_));
 }
 
 void Repeats::add(CallSites& sites, const Event& event) {

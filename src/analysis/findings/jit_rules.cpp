@@ -29,7 +29,7 @@ JitTotals compilations_of(const Survey& survey, bool (*test)(const MethodName&))
 }
 
 struct DynamicCodePart final : SurveyPart {
-  explicit DynamicCodePart(Survey& survey) : sites(survey.sites()) {
+  explicit DynamicCodePart(Survey& survey) : sites(survey.sites()), methods(survey.events()) {
     survey.events().on<clr::JittingStarted>(
         [this](const Event& event, const clr::JittingStarted& started) {
           if (started.name.type.equals("dynamicClass") && is_generated_by_a_program(started.name.name.str()))
@@ -44,7 +44,7 @@ struct DynamicCodePart final : SurveyPart {
 
 Findings find_dynamic_code(const Survey& survey) {
   const auto& part = survey.part<DynamicCodePart>();
-  const std::optional<Growth> growth = steady_growth(part.methods.count(), survey);
+  const std::optional<Growth> growth = part.methods.growth(survey);
   if (!growth) return {};
   const JitTotals totals = compilations_of(survey, [](const MethodName& method) {
     return method.type() == "dynamicClass" && is_generated_by_a_program(method.method());

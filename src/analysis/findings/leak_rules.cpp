@@ -23,7 +23,8 @@ constexpr Threshold timer_threshold{100, 20};  // timers, and percent of those a
 constexpr double native_bytes_for_a_method = 20e3;
 
 struct LeaksPart final : SurveyPart {
-  explicit LeaksPart(Survey& survey) : sites(survey.sites()), usage(survey.join<ResourcesPart>().usage) {
+  explicit LeaksPart(Survey& survey)
+      : sites(survey.sites()), usage(survey.join<ResourcesPart>().usage), assemblies(survey.events()) {
     Dispatcher& events = survey.events();
     events.on<clr::AssemblyLoaded>(
         [this](const Event& event, const clr::AssemblyLoaded& /*loaded*/) { assemblies.add(sites, event); },
@@ -42,7 +43,7 @@ struct LeaksPart final : SurveyPart {
   std::optional<Growth> growth_of(Level ProcessResources::*level, const Survey& survey) const {
     const ProcessResources* const process =
         survey.processes().empty() ? nullptr : usage.processes().find(survey.processes().front().id);
-    return process == nullptr ? std::nullopt : steady_growth(process->*level, survey);
+    return process == nullptr ? std::nullopt : steady_growth(process->*level);
   }
 
   CallSites& sites;
@@ -97,7 +98,7 @@ Findings find_native_growth(const Survey& survey) {
 
 Findings find_assembly_leak(const Survey& survey) {
   const auto& part = survey.part<LeaksPart>();
-  if (const std::optional<Growth> loads = steady_growth(part.assemblies.count(), survey);
+  if (const std::optional<Growth> loads = part.assemblies.growth(survey);
       loads && loads->amount() >= least_assemblies) {
     const std::optional<FrameName> place = place_of(part.sites, part.assemblies.weights());
     return {{fmt::format("{} loaded {:.0f} more assemblies in {}, at a steady rate, and they stay loaded.",

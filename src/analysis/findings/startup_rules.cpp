@@ -7,7 +7,7 @@
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/locks/locks_subject.h"
 #include "pvanalyze/schema/clr/process_events.h"
-#include "pvanalyze/schema/libraries/http_events.h"
+#include "pvanalyze/schema/libraries/library_view.h"
 
 namespace pvanalyze {
 namespace {
@@ -23,11 +23,14 @@ struct StartupPart final : SurveyPart {
           start_ms = event.time_ms;
         });
     survey.events().subscribe([this](const EventType& type) -> std::optional<Dispatcher::Subscription> {
-      constexpr uint32_t host_start = 1;
-      if (type.provider != libraries::hosting_provider || type.id != host_start) return std::nullopt;
+      // The web server says nothing until it starts.
+      if (type.provider != libraries::hosting_provider && type.provider != libraries::kestrel_provider)
+        return std::nullopt;
       return Dispatcher::Subscription{[this](const Event& event) {
-        if (!ready_ms && main_thread && main_thread->process == event.process) ready_ms = event.time_ms;
-      }};
+                                        if (!ready_ms && main_thread && main_thread->process == event.process)
+                                          ready_ms = event.time_ms;
+                                      },
+                                      {Delivery::counted}};
     });
   }
 

@@ -18,26 +18,27 @@ struct Growth {
   double amount() const { return to - from; }
 };
 
-// Nothing unless the level's low point rises in each quarter of the time. The points must be in time order.
-std::optional<Growth> steady_growth(const std::vector<Level::Point>& points, double from_ms, double to_ms);
-
-// The same over a survey's window.
-std::optional<Growth> steady_growth(const Level& level, const Survey& survey);
+// Nothing unless its low point rises in each quarter of the time in which it was read.
+std::optional<Growth> steady_growth(const Level& level);
 
 // Counts what happens again at a stack where it has happened before. What a program does once, as it starts
 // or first meets a kind of work, is not counted.
-class Repeats {
+class Repeats : Analyzer {
  public:
+  explicit Repeats(Dispatcher& events);
+
   void add(CallSites& sites, const Event& event);
   void take_one_back(const Event& event);
 
-  const Level& count() const { return level_; }
+  // After the pass. Nothing unless they went on throughout the window.
+  std::optional<Growth> growth(const Survey& survey) const;
   std::vector<OriginWeight> weights() const { return stacks_.weights(); }
 
  private:
   StackCounts stacks_;
   Level level_;
   double count_ = 0;
+  double stopped_ms_ = forever_ms;  // the rundown that follows can take seconds
 };
 
 // For the rules that read what the operating system or the runtime's counters say of a process.

@@ -176,8 +176,7 @@ TEST_CASE("info on an ETL file names PerfView for all but heap snapshots", "[etl
   const Document info = json_of(WindowsTrace().finish(), "info");
   for (const Document& row : info["analyses"]) {
     CAPTURE(row.dump());
-    if (row["available"] == false)
-      CHECK(row["hint"].get<std::string>().starts_with("PerfView") == (row["command"] != "heap"));
+    if (row["available"] == false) CHECK(row["hint"].get<std::string>().starts_with("PerfView"));
   }
 }
 
