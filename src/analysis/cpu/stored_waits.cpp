@@ -34,10 +34,8 @@ StoredWaits::StoredWaits(Dispatcher& events, Delivery delivery, Listener listene
         const auto ms_before = [&event](uint64_t ns) {
           return event.time_ms - static_cast<double>(ns) / 1e6;
         };
-        if (may_be_of_pause(ms_before(wait.seen_ago_ns), event.time_ms)) return;
-        Event of_thread = event;
-        of_thread.thread = ThreadId{wait.thread};
-        listener_(of_thread, ms_before(wait.duration_ns), event.time_ms);
+        if (!may_be_of_pause(ms_before(wait.seen_ago_ns), event.time_ms))
+          listener_(event, ms_before(wait.duration_ns), event.time_ms);
       },
       {delivery, Scope::whole_trace});
 }

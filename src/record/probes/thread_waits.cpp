@@ -74,12 +74,9 @@ void ThreadWaits::write(Thread& thread, Instant end, Duration duration, AddedEve
   if (!thread.stack || duration <= Duration(0)) return;
   thread.slept -= duration;
   const Duration seen_ago = std::max<Duration>(end - thread.seen, Duration(0));
-  events.add(end,
-             collector::ThreadWaited{{},
-                                     thread.reading.thread,
-                                     static_cast<uint64_t>(duration.count()),
-                                     static_cast<uint64_t>(seen_ago.count())},
-             {.addresses = thread.stack()});
+  const collector::ThreadWaited wait{.duration_ns = static_cast<uint64_t>(duration.count()),
+                                     .seen_ago_ns = static_cast<uint64_t>(seen_ago.count())};
+  events.add(end, wait, {thread.reading.thread, thread.stack()});
 }
 
 }  // namespace pvanalyze::record

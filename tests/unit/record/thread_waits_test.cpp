@@ -44,8 +44,7 @@ std::map<uint64_t, double> stored_waits_of(const std::vector<uint64_t>& life) {
   for (const ReadEvent& event : read_back(rig.finish()).events) {
     collector::ThreadWaited wait;
     if (event.stack.empty() || !collector::ThreadWaited::read(event.payload, wait)) continue;
-    CHECK(wait.thread == 7);
-    CHECK(event.thread != 7);
+    CHECK(event.thread == 7);
     CHECK(wait.duration_ns < 1'100'000'000);
     sums_ms[event.stack.at(0)] += static_cast<double>(wait.duration_ns) / 1e6;
   }

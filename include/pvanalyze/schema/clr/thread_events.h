@@ -13,9 +13,10 @@ struct ThreadSample : View<ThreadSample, EventKey{Provider::sample_profiler, 0}>
 
   void fields(auto& field) { field("Type", type); }
 
-  // The kernel's samples that `collect` stores pass for these, but are not to be read as these.
+  // The kernel's samples and the waits that `collect` stores pass for these, but are not to be read as these.
   static std::optional<PayloadReader<ThreadSample>> reader_for(const EventType& event) {
-    return event.name == "KernelSample" ? std::nullopt : View::reader_for(event);
+    return event.name == "KernelSample" || event.name == "ThreadWaited" ? std::nullopt
+                                                                        : View::reader_for(event);
   }
 };
 

@@ -14,19 +14,17 @@ class WaitsTrace : public RuntimeTrace {
   WaitsTrace() : RuntimeTrace({.cpu_count = 2}) {}
 
   // The thread was seen there as the wait began.
-  void wait(double from_ms, double to_ms, uint32_t thread, Stack stack) {
+  void wait(double from_ms, double to_ms, uint64_t thread, Stack stack) {
     const auto ns = static_cast<uint64_t>((to_ms - from_ms) * 1e6);
     stack.insert(stack.begin(), native_code);
-    store(*this, to_ms, collector::ThreadWaited{{}, thread, ns, ns}, 0, stack);
+    store(*this, to_ms, collector::ThreadWaited{.duration_ns = ns, .seen_ago_ns = ns}, thread, stack);
   }
 
   void run(double ms, uint64_t thread, const Stack& stack) {
     collector::KernelSample sample;
     sample.interval_us = 1000;
     sample.covers_system_time = 1;
-    using Sample = collector::KernelSample;
-    event({std::string(Sample::stored_provider), Sample::id, Sample::version, std::string(Sample::name)}, ms,
-          thread, Payload().raw(collector::payload_of(sample)), stack);
+    store(*this, ms, sample, thread, stack);
   }
 
   const uint64_t worker = method("System.Threading.PortableThreadPool+WorkerThread", "WorkerThreadStart",
@@ -64,7 +62,7 @@ TEST_CASE("stored waits tell a starved pool from one with brief work", "[cpu][th
   const bool is_blocked = GENERATE(false, true);
   WaitsTrace trace;
   const Stack in_job{trace.job, trace.dispatch, trace.worker};
-  for (const uint32_t thread : {1U, 2U}) {
+  for (const uint64_t thread : {1U, 2U}) {
     for (double ms = 0; ms < 2000; ms += 20) {
       trace.run(ms + 9, thread, in_job);
       trace.run(ms + 18, thread, in_job);
