@@ -27,7 +27,6 @@ class DumpParser {
 
   Dump parse() {
     constexpr uint32_t newest_version = 10;
-    constexpr uint32_t first_version_with_weights = 9;
     const ObjectType type = begin_object().value_or(ObjectType());
     if (reader_.ok() && type.oldest_reader > newest_version) {
       throw InputError(fmt::format("it is a gcdump of version {}, and pvanalyze reads those up to {}",

@@ -9,6 +9,8 @@
 
 namespace pvanalyze::gcdump {
 
+inline constexpr uint32_t first_version_with_weights = 9;
+
 struct NodeType {
   std::string name;
   int32_t usual_size = 0;

@@ -37,6 +37,7 @@ class ObjectGraph {
   std::vector<Heap::Root> roots() const {
     constexpr size_t longest_name = 200;
     std::vector<Heap::Root> roots;
+    std::vector<std::optional<Heap::Root>> holders(dump_.types.size());  // what each type of group means
     std::vector<bool> is_visited(objects_.size());
     std::vector<std::pair<uint32_t, Heap::Root>> pending;
     const auto reach = [&](uint32_t index, const Heap::Root& holder) {
@@ -51,9 +52,12 @@ class ObjectGraph {
       const auto [index, group] = std::move(pending.back());
       pending.pop_back();
       if (!dump_.read_node(index, node)) continue;
-      Heap::Root holder = root_named(dump_.types[node.type].name, group);
-      holder.name.resize(first_units(holder.name, longest_name).size());
-      for (const uint32_t child : node.children) reach(child, holder);
+      std::optional<Heap::Root>& holder = holders[node.type];
+      if (!holder) {
+        holder = root_named(dump_.types[node.type].name, group);
+        holder->name.resize(first_units(holder->name, longest_name).size());
+      }
+      for (const uint32_t child : node.children) reach(child, *holder);
     }
     return roots;
   }
@@ -114,6 +118,9 @@ void remark_on(const Dump& dump, FinishedFile& file) {
         "rare "
         "types may be missing");
   }
+  if (dump.version < first_version_with_weights)
+    file.note(
+        "so old a gcdump may be a sample of the heap, and is not scaled up; its figures are lower bounds");
   // The file does not say that it was stopped. Only that tool leaves out the process.
   constexpr uint32_t most_nodes_of_the_tool = 10'000'000;
   if (dump.node_count() >= most_nodes_of_the_tool && dump.process_id == 0) {
