@@ -43,10 +43,10 @@ void add_marks(std::vector<Location>& locations, SampleMarks marks, ProcessId pr
 
   // The runtime's frames are worth showing under the mark only if they have names.
   if (marks.work != RuntimeWork::none && (caller != locations.begin() || locations.empty())) {
-    const auto named = std::count_if(locations.begin(), caller, [&code](const Location& location) {
-      return code.function(location.function).name.kind() == FrameName::Kind::symbol;
+    const bool keeps_frames = std::none_of(locations.begin(), caller, [&code](const Location& location) {
+      const FrameName& name = code.function(location.function).name;
+      return name.kind() == FrameName::Kind::unnamed && !name.module().starts_with("libc.so");
     });
-    const bool keeps_frames = 3 * named > 2 * (caller - locations.begin());
     const auto place = keeps_frames ? caller : locations.erase(locations.begin(), caller);
     locations.insert(place, {0, code.label(marks.work == RuntimeWork::gc ? "[GC]" : "[JIT]")});
   }
