@@ -5,6 +5,7 @@
 #include "pvanalyze/analysis/findings/route_words.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/locks/locks_subject.h"
+#include "pvanalyze/analysis/stacks/recording_work.h"
 
 namespace pvanalyze {
 namespace {
@@ -14,7 +15,10 @@ constexpr Threshold contention_threshold{100, 5};  // ms, and percent of the tim
 Findings find_contention(const Survey& survey) {
   const auto& part = survey.part<LocksPart>();
   // Waits that never end have findings of their own.
-  const std::vector<OriginWeight> weights = part.contention.weights(false);
+  std::vector<OriginWeight> weights = part.contention.weights(false);
+  RecordingWork recording(part.sites);
+  std::erase_if(weights,
+                [&recording](const OriginWeight& entry) { return recording.includes(entry.origin.site); });
   Weight waits;
   for (const OriginWeight& entry : weights) waits += entry.weight;
   if (!contention_threshold.is_reached(waits.amount, survey.percent_of_time(waits.amount))) return {};

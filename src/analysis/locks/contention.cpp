@@ -36,6 +36,16 @@ std::vector<std::pair<Key, WaitTotals>> longest_first(const OrderedMap<Key, Wait
   return rows;
 }
 
+// Other waits within tracing, as for polling counters, can also be caused by the program's own listeners.
+bool switches_tracing(CallSites& sites, SiteId site) {
+  const std::vector<FunctionId>& methods = sites.methods(site);
+  return std::any_of(methods.begin(), methods.end(), [&code = sites.code()](FunctionId function) {
+    const FrameName& name = code.function(function).name;
+    return is_tracing_type(name.type()) &&
+           (name.method() == "AddEventSource" || name.method().ends_with("Command"));
+  });
+}
+
 }  // namespace
 
 WaitTotals& WaitTotals::operator+=(const WaitTotals& other) {
@@ -129,7 +139,8 @@ void Contention::leave_out_tracing() {
   RecordingWork recording(sites_);
   OrderedMap<WaitGroup, WaitTotals> kept;
   for (const auto& [group, totals] : groups_) {
-    const bool is_of_tracing = recording.includes(group.origin.site);
+    const bool is_of_tracing =
+        recording.includes(group.origin.site) && switches_tracing(sites_, group.origin.site);
     (is_of_tracing ? of_tracing_ : totals_) += totals;
     if (!is_of_tracing) kept[group] = totals;
   }
@@ -149,9 +160,9 @@ void Contention::note_doubts() const {
                     counted(unreported_waits_, "wait")));
   }
   if (of_tracing_.count > 0) {
-    remarks_.note(fmt::format(
-        "left out {} of {:.1f} ms that the recording itself caused, as by switching event sources on",
-        counted(of_tracing_.count, "wait"), of_tracing_.total_ms));
+    remarks_.note(
+        fmt::format("left out {} of {:.1f} ms for event sources that the recording was switching on or off",
+                    counted(of_tracing_.count, "wait"), of_tracing_.total_ms));
   }
 }
 
