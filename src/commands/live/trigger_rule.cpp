@@ -23,7 +23,7 @@ void check_conditions_for(const CollectOptions& options, const record::Target& t
           "counters, such as counter:dotnet.process.memory.working_set",
           condition.text, target.label()));
     }
-    if (condition.kind == TriggerCondition::Kind::cpu && !condition.is_below &&
+    if (usage && condition.kind == TriggerCondition::Kind::cpu && !condition.is_below &&
         condition.limit >= 100.0 * usage->cores) {
       throw InputError(fmt::format("'{}' can never fire: 100% is one core, and {} may use {}", condition.text,
                                    target.label(), counted(usage->cores, "core")));
