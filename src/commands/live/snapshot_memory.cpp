@@ -6,6 +6,7 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/memory_room.h"
 #include "pvanalyze/base/process_usage.h"
+#include "pvanalyze/base/text.h"
 #include "pvanalyze/base/units.h"
 #include "pvanalyze/record/eventpipe/side_session.h"
 #include "pvanalyze/schema/clr/catalog.h"
@@ -13,11 +14,11 @@
 namespace pvanalyze {
 namespace {
 
-// A heap of tiny objects, the worst kind, took a third of the process's own memory again.
+// A heap of tiny objects, the worst kind, took a little over half of the process's own memory again.
 double memory_for_snapshot(double private_bytes) {
   constexpr double for_the_session = 32e6;
   constexpr double most_for_the_heap = 2e9;
-  return for_the_session + std::min(private_bytes / 2, most_for_the_heap);
+  return for_the_session + std::min(0.75 * private_bytes, most_for_the_heap);
 }
 
 constexpr double buffer_share_of_room = 0.75;
