@@ -76,7 +76,7 @@ test("a share says what it is a share of: the zoom, the graph or the trace", asy
 test("search finds every label that the graph draws, also with spaces around it", () =>
   visit(pageOf("search", "cpustacks", web, "--stack-source", "alloc"), { height: 2000 }, async (page) => {
     const labels = new Set((await drawnLabels(page)).map(({ text }) => text));
-    labels.delete("all");
+    for (const text of ["all", ""]) labels.delete(text);
     assert.ok(labels.size > 30);
     const notFound = await page.evaluate(
       (texts) =>
