@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "support/check.h"
 #include "support/listings.h"
 
@@ -47,7 +49,7 @@ TEST_CASE("asm refuses what makes no sense, and says why nothing is listed", "[l
            {"asm " + assembly + " --method Sum -- dotnet App.dll", 1, "give either a file"},
            {"asm " + assembly, 1, "--method is required"},
            {"asm " + assembly + " --method Sum --watch --format json", 1, "--watch prints text"},
-           {"asm " + assembly + " --method Sum --output " + assembly, 1, "is the input"},
+           {fmt::format("asm {0} --method Sum --output {0}", assembly), 1, "is the input"},
            {"asm --method Sum --tier 0 -- dotnet App.dll", 1, "need an assembly"},
            {"asm " + listing_file("Listed.cs"), 2, "has no line '; Assembly listing"},
            {"asm " + assembly + " --method Absent", 0, "no method of Listed matches"},

@@ -120,9 +120,9 @@ std::optional<std::string> Activity::id_text() const {
   return libraries::activity_text(id, process);
 }
 
-bool is_named_like(std::string_view name, ActivityKind kind, Naming naming, std::string_view text) {
-  return contains_ignoring_case(name, text) ||
-         (kind == ActivityKind::request && naming == Naming::guessed && fits_route(name, text));
+bool is_named_like(std::string_view name, ActivityKind kind, Naming naming, std::string_view wanted) {
+  return contains_ignoring_case(name, wanted) ||
+         (kind == ActivityKind::request && naming == Naming::guessed && fits_route(name, wanted));
 }
 
 }  // namespace pvanalyze

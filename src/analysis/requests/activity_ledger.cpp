@@ -107,7 +107,7 @@ void ActivityLedger::add_token(const OpenActivityPtr& opened, const Token& token
   if (opened->state != OpenActivity::State::reported) open_.add_token(opened, token);
 }
 
-void ActivityLedger::note_caller(OpenActivity& opened, const Event& start) {
+void ActivityLedger::note_caller(OpenActivity& opened, const Event& start) const {
   if (options_.sites != nullptr)
     opened.activity.where.start = Origin{{start.process}, options_.sites->origin_of(start).site};
 }

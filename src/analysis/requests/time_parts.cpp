@@ -1,6 +1,7 @@
 #include "pvanalyze/analysis/requests/time_parts.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace pvanalyze {
 
@@ -8,7 +9,7 @@ TimePart TimeParts::largest() const {
   return static_cast<TimePart>(std::max_element(ms.begin(), ms.end()) - ms.begin());
 }
 
-TimeAccount::TimeAccount(const ActivityEvidence& evidence, CpuSamples& samples) : evidence_(evidence) {
+TimeAccount::TimeAccount(ActivityEvidence evidence, CpuSamples& samples) : evidence_(std::move(evidence)) {
   for (const SampleGroup& group : samples.groups()) {
     if (group.weight.samples == 0) continue;
     SiteSamples& site = sites_[group.origin.site];

@@ -106,6 +106,13 @@ std::vector<PoolMoment> moments_of(std::vector<WorkerChange>& changes) {
   return moments;
 }
 
+WorkerState worker_state(const SampleGroup& group, PoolRoles& roles) {
+  const PoolRole role = roles.of(group.origin.site);
+  const bool is_busy = role == PoolRole::does_work || role == PoolRole::cut_off;
+  if (!is_busy) return WorkerState::idle;
+  return group.is_running() ? WorkerState::running : WorkerState::blocked;
+}
+
 }  // namespace
 
 OrderedMap<ProcessId, PoolWorkers> find_pool_workers(CpuSamples& samples, CallSites& sites) {
@@ -115,12 +122,6 @@ OrderedMap<ProcessId, PoolWorkers> find_pool_workers(CpuSamples& samples, CallSi
   for (const SampleGroup& group : samples.groups()) {
     if (roles.of(group.origin.site) > PoolRole::cut_off) workers[group.origin.thread] = true;
   }
-  const auto state_of = [&](const SampleGroup& group) {
-    const PoolRole role = roles.of(group.origin.site);
-    const bool is_busy = role == PoolRole::does_work || role == PoolRole::cut_off;
-    if (!is_busy) return WorkerState::idle;
-    return group.is_running() ? WorkerState::running : WorkerState::blocked;
-  };
 
   OrderedMap<ProcessId, PoolWorkers> pools;
   for (const SampleGroup& group : samples.groups()) {
@@ -129,7 +130,7 @@ OrderedMap<ProcessId, PoolWorkers> find_pool_workers(CpuSamples& samples, CallSi
     const bool is_of_worker = group.origin.thread.thread == no_thread
                                   ? roles.of(group.origin.site) > PoolRole::cut_off
                                   : workers.contains(group.origin.thread);
-    if (is_of_worker && state_of(group) == WorkerState::blocked)
+    if (is_of_worker && worker_state(group, roles) == WorkerState::blocked)
       pool.blocked.push_back({group.origin, group.weight});
   }
   if (workers.empty()) return pools;
@@ -151,7 +152,7 @@ OrderedMap<ProcessId, PoolWorkers> find_pool_workers(CpuSamples& samples, CallSi
     if (!is_worker) return;
     const bool is_measured = samples.has_stored_waits() && !stretch.samples.is_running();
     const auto add = is_measured ? &WorkerChanges::add : &WorkerChanges::add_sample;
-    (process->*add)(thread->thread, state_of(stretch.samples), begin_ms, stretch.ends_ms.back());
+    (process->*add)(thread->thread, worker_state(stretch.samples, roles), begin_ms, stretch.ends_ms.back());
   });
   for (auto& [id, seen] : by_process) {
     PoolWorkers& pool = pools[id];

@@ -1,6 +1,6 @@
 // Works out CPU time for a trace without the kernel's readings. The sampler takes a thread that is ready but
 // has no core for a running one, so on a busy machine the samples' own weights are several times too high.
-// All running samples of a round get the same share; docs/cpu.md has the rules and their measured error.
+// All running samples of a round get the same share; docs/cpu.md has the measured error.
 #pragma once
 
 #include <optional>

@@ -2,7 +2,7 @@
 //
 // The sampler records both alike, and its mark cannot decide: several runtimes call busy threads external,
 // and the same sleeping call is marked now external and now managed. So samples are judged together by their
-// place: the innermost address, along with what the names in the stack say. docs/cpu.md has the rules.
+// place: the innermost address, along with what the names in the stack say.
 #pragma once
 
 #include <vector>

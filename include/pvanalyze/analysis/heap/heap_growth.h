@@ -1,4 +1,4 @@
-// Tells from GC events alone whether a heap keeps growing. docs/heap.md has the rule in words.
+// Tells from GC events alone whether a heap keeps growing.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// The bounds that keep the analysis of any heap snapshot quick. docs/heap.md lists them for users.
+// The bounds that keep the analysis of any heap snapshot quick. docs/memory.md lists them for users.
 #pragma once
 
 #include <cstddef>

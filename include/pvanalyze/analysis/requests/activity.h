@@ -160,13 +160,13 @@ struct Activity {
   void restart(ActivityKind new_kind, const Event& event);
 
   bool has_failed() const { return threw || is_failure(status.value_or(0)); }
-  bool is_named_like(std::string_view text) const;
+  bool is_named_like(std::string_view wanted) const;
 
   // Nothing if it has no id, or one that others may have too.
   std::optional<std::string> id_text() const;
 };
 
 // Whether a name of that kind and worth is meant by the user's text.
-bool is_named_like(std::string_view name, ActivityKind kind, Naming naming, std::string_view text);
+bool is_named_like(std::string_view name, ActivityKind kind, Naming naming, std::string_view wanted);
 
 }  // namespace pvanalyze

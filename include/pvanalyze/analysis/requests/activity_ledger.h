@@ -56,7 +56,7 @@ class ActivityLedger : Analyzer {
 
   // An earlier activity with that token is reported.
   void add_token(const OpenActivityPtr& opened, const Token& token);
-  void note_caller(OpenActivity& opened, const Event& start);
+  void note_caller(OpenActivity& opened, const Event& start) const;
 
   // The earliest of the pair with the event's id, or null.
   OpenActivityPtr first_with_id(const Event& event, EventPair pair) const;
@@ -65,7 +65,7 @@ class ActivityLedger : Analyzer {
 
   // Until it is reported, later events can add to it. That is at the latest when its parent is.
   void end(const OpenActivityPtr& opened, const Event& event);
-  void postpone(const OpenActivityPtr& ended);
+  static void postpone(const OpenActivityPtr& ended);
   // One that has not ended is reported with no duration. One that has been reported is left alone.
   void report(OpenActivityPtr opened);
   void stop(const OpenActivityPtr& opened, const Event& event);

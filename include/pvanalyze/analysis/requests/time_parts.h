@@ -27,7 +27,7 @@ struct TimeParts {
 class TimeAccount {
  public:
   // After the pass. The samples must cover the whole trace.
-  TimeAccount(const ActivityEvidence& evidence, CpuSamples& samples);
+  TimeAccount(ActivityEvidence evidence, CpuSamples& samples);
 
   // Nothing if the trace has no activity ids.
   std::optional<TimeParts> parts_of(const TimeUse& use) const;

@@ -1,5 +1,5 @@
 // Whether a thread pool starved, which means that its workers were blocked while work waited, or was merely
-// saturated, which means that they were all running. docs/threadpool.md gives the rules.
+// saturated, which means that they were all running.
 #pragma once
 
 #include <optional>

@@ -1,8 +1,8 @@
 // The events that `pvanalyze collect` adds to a trace: what it asked the runtime for, and the CPU time that
 // the kernel counted. The collector writes them by these definitions, and analyzers read them by the same.
 //
-// This is a stored format, described in docs/cpu.md. An event may gain fields at its end, and new events may
-// be added. Any other change needs a new version; readers pass over versions that they do not know.
+// This is a stored format, described in docs/input.md. An event may gain fields at its end, and new events
+// may be added. Any other change needs a new version; readers pass over versions that they do not know.
 #pragma once
 
 #include <cstdint>

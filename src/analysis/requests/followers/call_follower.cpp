@@ -216,7 +216,7 @@ class CallFollower final : public ActivityFollower {
   void settle(const OpenActivityPtr& call) {
     if (is_grpc(*call) && call->activity.status == 200) call->activity.status.reset();
     if (is_grpc(*call) && !call->tokens.empty() && call->pair != EventPair::listener_call)
-      return ledger_.postpone(call);
+      return ActivityLedger::postpone(call);
     report(call);
   }
 

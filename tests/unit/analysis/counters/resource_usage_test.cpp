@@ -39,8 +39,8 @@ TEST_CASE("throttling and the wait for a core count from the start of the window
   const auto [from_ms, seconds] = GENERATE(std::pair(0.0, 3U), std::pair(1500.0, 2U));
   ProcessResources process = resources_in(throttled_trace().finish(), {from_ms});
   CHECK(process.throttling.value().quota_cores == 0.5);
-  CHECK(process.throttling.value().periods == 10 * seconds);
-  CHECK(process.throttling.value().throttled_periods == 4 * seconds);
+  CHECK(process.throttling.value().periods == uint64_t{10} * seconds);
+  CHECK(process.throttling.value().throttled_periods == uint64_t{4} * seconds);
   CHECK(process.throttling.value().throttled_ms == 250 * seconds);
   CHECK(process.thread_times[ThreadId{7}].cpu_ms == 100 * seconds);
   CHECK(process.thread_times[ThreadId{7}].ready_ms == 300 * seconds);

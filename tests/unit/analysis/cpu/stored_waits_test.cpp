@@ -63,7 +63,7 @@ TEST_CASE("stored waits tell a starved pool from one with brief work", "[cpu][th
   WaitsTrace trace;
   const Stack in_job{trace.job, trace.dispatch, trace.worker};
   for (const uint64_t thread : {1U, 2U}) {
-    for (double ms = 0; ms < 2000; ms += 20) {
+    for (int ms = 0; ms < 2000; ms += 20) {
       trace.run(ms + 9, thread, in_job);
       trace.run(ms + 18, thread, in_job);
       trace.wait(ms + 2, ms + 20, thread, is_blocked ? in_job : Stack{trace.worker});

@@ -88,10 +88,10 @@ TEST_CASE("a system call belongs to the thread that its processor runs or that i
   const Buffer file = trace.finish();
   CHECK(owners_of(file, "PerfInfo/SysClEnter") == "40/44 50/54");
   CHECK(column(json_of(file, "events --type SysClEnter"), "threadId") == "44 54");
-  const Document ready = json_of(file, "events --type ReadyThread").at(0);
-  CHECK(ready["threadId"] == 44);
-  CHECK(ready["payload"]["AwakenedThreadID"] == 54);
-  CHECK(ready["payload"]["AdjustReason"] == "Unwait");
+  const Document readied = json_of(file, "events --type ReadyThread").at(0);
+  CHECK(readied["threadId"] == 44);
+  CHECK(readied["payload"]["AwakenedThreadID"] == 54);
+  CHECK(readied["payload"]["AdjustReason"] == "Unwait");
 }
 
 TEST_CASE("a stack key means its next definition", "[etl]") {
