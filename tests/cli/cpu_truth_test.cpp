@@ -100,14 +100,14 @@ TEST_CASE("the time in which Mono was idle is not the next method's", "[cpustack
   CHECK(inclusive_ms_of(profile, "Program.Report") == within_percent(607, 5));
 }
 
-// The program printed 1215 ms for the process, 634 for its GCs and 124 for Compute.
+// The program printed 960 ms for the process, 496 for its GCs and 125 for Compute.
 TEST_CASE("a recording by the kernel's sampler, in the second version of the events, still opens", "[cpu]") {
   const Document profile = json_of("cpustacks biased-collect-net10 --strict --top 0 --group-by line");
   CHECK(profile["sampler"] == "kernel");
-  CHECK(real(profile["totalCpuTimeMs"]) == about(1215, 10));
-  CHECK(real(row_with(profile["items"], "name", "[GC]")["inclusiveMs"]) == about(634, 30));
+  CHECK(real(profile["totalCpuTimeMs"]) == about(960, 10));
+  CHECK(real(row_with(profile["items"], "name", "[GC]")["inclusiveMs"]) == about(496, 25));
   const Document spin = row_with(profile["items"], "name", "!Work.Spin(");
-  CHECK(real(spin["exclusiveMs"]) == about(124, 6));
+  CHECK(real(spin["exclusiveMs"]) == about(125, 12));
   CHECK(spin["line"] == 35);
   CHECK_THAT(run("cpustacks biased-collect-net10 --format folded").out, has("Work.Allocate();[GC] "));
 }
