@@ -73,7 +73,8 @@ class ReadingChecks:
                "a recording of GCs knows its runtime, and does not list the methods")
 
     def two_recordings(self, target: "subprocess.Popen[str]") -> None:
-        options = ("--profile", "counters", "--providers", "System.Diagnostics.Metrics:0x2:4:Metrics=Live.Gauges")
+        meter = "System.Diagnostics.Metrics:0x2:4:Metrics=Live.Gauges"
+        options = ("--profile", "counters", "--providers", meter)
         long = self.scratch / "long.nettrace"
         with running(self.pvanalyze, "collect", "-p", str(target.pid), "-o", long, "--duration", "6s",
                      *options) as first:

@@ -21,8 +21,8 @@ Payload method_payload(uint64_t address, std::string_view type, std::string_view
 void RuntimeTrace::event(const TypeSpec& type, double ms, uint64_t thread, const Payload& payload,
                          const Stack& stack) {
   const auto is_same = [&type](const TypeSpec& known) {
-    return std::tie(known.provider, known.id, known.version) ==
-           std::tie(type.provider, type.id, type.version);
+    return std::tie(known.provider, known.id, known.version, known.name) ==
+           std::tie(type.provider, type.id, type.version, type.name);
   };
   const auto index =
       static_cast<size_t>(std::find_if(types_.begin(), types_.end(), is_same) - types_.begin());
