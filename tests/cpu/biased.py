@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Scores the CPU profile on testdata/workloads/Biased.cs, whose scenarios know their true split.
 
-It prints the table of docs/cpu.md, and needs Linux and the .NET SDK. Run it as an ordinary user, since root also gets
-samples of the kernel. With --check it fails if the kernel's sampler misses a limit.
+It prints the table of docs/cpu.md, and needs Linux and the .NET SDK. Run it as an ordinary user, since root
+also gets samples of the kernel. With --check it fails if the kernel's sampler misses a limit.
 """
 import argparse
 import pathlib

@@ -3,8 +3,8 @@
 
     tests/cpu/save_samples.py OUTPUT.json.gz DELAY_SECONDS PROGRAM ARGS...
 
-It needs Linux on x64, and perf events. It shares no code with pvanalyze, and takes a .NET program's methods from the
-runtime's perf map. The program gets an empty environment, since the copies of its stack are saved too.
+It needs Linux on x64, and perf events. It shares no code with pvanalyze, and takes a .NET program's methods
+from the runtime's perf map. The program gets an empty environment, since copies of its stack are saved.
 """
 
 import ctypes
@@ -73,12 +73,15 @@ def main() -> None:
     assembly = next((Path(word).stem for word in program if word.endswith(".dll")), "")
     with tempfile.TemporaryDirectory() as folder:
         variables = {"TMPDIR": folder, "DOTNET_PerfMapEnabled": "3", "DOTNET_PerfMapJitDumpPath": folder}
-        with subprocess.Popen(program, env=variables if assembly else {}) as process:
+        if not assembly:
+            variables.clear()
+        with subprocess.Popen(program, env=variables) as process:
             try:
                 time.sleep(float(delay))
+                perf_map = Path(folder) / f"perf-{process.pid}.map"
                 saved = {"process": process.pid, "records": take_samples(process.pid),
                          "mappings": mappings_of(process.pid),
-                         "methods": own_methods(process.pid, Path(folder) / f"perf-{process.pid}.map", assembly)}
+                         "methods": own_methods(process.pid, perf_map, assembly)}
             finally:
                 process.kill()
     Path(output).write_bytes(gzip.compress(json.dumps(saved).encode(), mtime=0))

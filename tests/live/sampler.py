@@ -28,11 +28,14 @@ def refuse_perf_events() -> None:
 def refuse_system_call(number: int) -> None:
     """Makes it fail with EPERM in this process and its children, as Docker does."""
     load_number, if_equal, answer = 0x20, 0x15, 0x06
-    steps = [(load_number, 0, 0, 0), (if_equal, 0, 1, number), (answer, 0, 0, 0x50001), (answer, 0, 0, 0x7FFF0000)]
+    perf_event_open, refuse, allow = 298, 0x50001, 0x7FFF0000
+    steps = [(load_number, 0, 0, 0), (if_equal, 0, 1, perf_event_open), (answer, 0, 0, refuse),
+             (answer, 0, 0, allow)]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
     no_new_privileges, set_filter = 38, 22
     prctl = ctypes.CDLL(None).prctl
-    if prctl(no_new_privileges, 1, 0, 0, 0) or prctl(set_filter, 2, struct.pack("HP", 4, ctypes.addressof(code))):
+    program = struct.pack("HP", len(steps), ctypes.addressof(code))
+    if prctl(no_new_privileges, 1, 0, 0, 0) or prctl(set_filter, 2, program):
         raise OSError("cannot install the filter")
 
 
@@ -45,7 +48,8 @@ class SamplerChecks:
     def __init__(self, pvanalyze: Path, target: Path, scratch: Path) -> None:
         self.pvanalyze, self.target, self.trace = pvanalyze, target, scratch / "sampled.nettrace"
 
-    def collect(self, *words: Word, before: Callable[[], None] | None = None) -> "subprocess.CompletedProcess[str]":
+    def collect(self, *words: Word,
+                before: Callable[[], None] | None = None) -> "subprocess.CompletedProcess[str]":
         return subprocess.run([*ORDINARY, self.pvanalyze, "collect", "-o", self.trace, *words], check=False,
                               text=True, stdin=subprocess.DEVNULL, capture_output=True, preexec_fn=before)
 
@@ -99,13 +103,16 @@ class SamplerChecks:
         work: list[Word] = ["--", self.target, "work", "0.5"]
         said = self.collect(*work, before=refuse_perf_events).stderr
         expect(said.count("--cap-add PERFMON") == 1 and self.profile()["sampler"] == "runtime"
-               and self.share("Live.Target.Work") > 0.3, "under a filter the runtime samples, and a line says why")
+               and self.share("Live.Target.Work") > 0.3,
+               "under a filter the runtime samples, and a line says why")
         refused = self.collect("--sampler", "kernel", *work, before=refuse_perf_events)
-        expect(refused.returncode == 2 and "--cap-add PERFMON" in refused.stderr, "--sampler kernel then fails")
+        expect(refused.returncode == 2 and "--cap-add PERFMON" in refused.stderr,
+               "--sampler kernel then fails")
 
     def run(self) -> None:
         self.fallback()
-        if "the kernel cannot sample" in self.collect("--sampler", "kernel", "--", self.target, "work", "0").stderr:
+        tried = self.collect("--sampler", "kernel", "--", self.target, "work", "0")
+        if "the kernel cannot sample" in tried.stderr:
             print("skipped: this system allows no perf events")
             return
         self.attached()
