@@ -40,7 +40,7 @@ TEST_CASE("only events shows a secret unasked", "[secrets]") {
   CHECK_THAT(run(trace, "events --format jsonl").out, has("Pwd=" + canary));
 }
 
-TEST_CASE("--show-secrets prints what was recorded", "[secrets]") {
+TEST_CASE("the option --show-secrets prints what was recorded", "[secrets]") {
   const std::string line = GENERATE("info --wide", "exceptions --format csv", "counters --format json",
                                     "requests --format json", "summary --format html");
   CHECK_THAT(run(trace_with_secrets(), line).out, has("***"));

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Records each hang and leak of Harbor.cs with `collect`, and expects `summary` to name it first, at its line.
+"""Records each hang and leak of Harbor.cs, and expects `summary` to name it first, at its line.
 
 It needs Linux and the .NET 10 SDK. It works in a TMPDIR of its own, and so touches only the processes that it
 starts.

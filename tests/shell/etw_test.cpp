@@ -25,7 +25,7 @@ std::set<std::string> values_after(const std::string& xml, const std::string& st
 
 }  // namespace
 
-TEST_CASE("--etw starts and saves one recording of its own name", "[live]") {
+TEST_CASE("collect --etw starts and saves one recording of its own name", "[live]") {
   const Result result = etw_run(R"(
     echo earlier >t.etl
     etw -o t.etl -- sh -c 'ls *.running >/dev/null'
@@ -40,7 +40,7 @@ TEST_CASE("--etw starts and saves one recording of its own name", "[live]") {
                              !has("warning"));
 }
 
-TEST_CASE("--etw saves on a signal, and warns of a trace without samples or names", "[live]") {
+TEST_CASE("collect --etw saves on a signal, and warns of a trace without samples or names", "[live]") {
   const Result result = etw_run(R"(
     echo nothing >saved.etl
     pvanalyze collect --etw --wpr pvanalyze_wpr_stand_in 2>messages &
@@ -49,7 +49,7 @@ TEST_CASE("--etw saves on a signal, and warns of a trace without samples or name
   CHECK_THAT(result.out, has("nothing\n") && has("has no CPU samples") && has("names no .NET method"));
 }
 
-TEST_CASE("--etw keeps a ring in memory, and saves it for each trigger", "[live]") {
+TEST_CASE("collect --etw keeps a ring in memory, and saves it for each trigger", "[live]") {
   const Result result = etw_run(R"(
     start
     pvanalyze collect --etw --wpr pvanalyze_wpr_stand_in -p $pid --keep 300MiB --trigger gen2 --after 0s --count 2 -o t.etl 2>messages &

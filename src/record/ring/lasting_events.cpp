@@ -81,6 +81,7 @@ void LastingEvents::take(const TraceBlock& block, Ticks before) {
                                                                         record.thread, payload};
     if (kept.size() <= most_lasting_events) continue;
     std::vector<uint64_t> arrivals;
+    arrivals.reserve(kept.size());
     for (const auto& entry : kept) arrivals.push_back(entry.second.arrival);
     std::sort(arrivals.begin(), arrivals.end());
     std::erase_if(kept,

@@ -119,7 +119,7 @@ Contents Session::stop_and_save(const pvanalyze::Sink& sink) {
 void Session::cancel() {
   try {
     if (std::exchange(is_recording_, false)) run(lines_.cancel);
-  } catch (const InputError&) {
+  } catch (...) {
     return;  // Nothing was recording; or else the user has the line that cancels it.
   }
 }

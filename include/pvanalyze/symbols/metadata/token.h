@@ -75,7 +75,8 @@ struct Token {
   static constexpr Token of(uint32_t value) { return {static_cast<Table>(value >> 24), value & 0xFFFFFF}; }
   constexpr uint32_t value() const { return static_cast<uint32_t>(table) << 24 | row; }
 
-  auto operator<=>(const Token&) const = default;
+  bool operator==(const Token&) const = default;
+  bool operator<(const Token& other) const { return value() < other.value(); }
 };
 
 }  // namespace pvanalyze::metadata

@@ -57,7 +57,7 @@ TEST_CASE("native frames are unwound by their tables, and named from the file be
   CHECK(result["totalSamples"] == 60);
 }
 
-TEST_CASE("--symbols names a stripped module later, if the file is of the same build", "[sampler]") {
+TEST_CASE("a debug file names a stripped module later, if it is of the same build", "[sampler]") {
   if (!ElfFile::is_supported()) return;
   const Buffer trace = recording_of_frames({"frames"});
   CHECK_THAT(run(trace, "cpustacks --format folded").out,
