@@ -28,8 +28,8 @@ def refuse_perf_events() -> None:
 def refuse_system_call(number: int) -> None:
     """Makes it fail with EPERM in this process and its children, as Docker does."""
     load_number, if_equal, answer = 0x20, 0x15, 0x06
-    perf_event_open, refuse, allow = 298, 0x50001, 0x7FFF0000
-    steps = [(load_number, 0, 0, 0), (if_equal, 0, 1, perf_event_open), (answer, 0, 0, refuse),
+    refuse, allow = 0x50001, 0x7FFF0000
+    steps = [(load_number, 0, 0, 0), (if_equal, 0, 1, number), (answer, 0, 0, refuse),
              (answer, 0, 0, allow)]
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
     no_new_privileges, set_filter = 38, 22
