@@ -20,7 +20,7 @@ void list_assembly(Bytes file) {
   const il::Assembly assembly(file);
   il::facts_of(assembly);
   il::totals_of(assembly);
-  const std::vector<il::Token> methods = il::find_methods(assembly, {MethodPattern("*")});
+  const std::vector<il::Token> methods = il::find_methods(assembly, {MethodPattern("*e*")});
   il::contents_of(assembly, methods);
   SourceFiles sources({});
   il::Lister lister(assembly, nullptr, sources);

@@ -72,6 +72,9 @@ class MadeMethods {
 }  // namespace
 
 std::vector<Token> find_methods(const Assembly& assembly, const MethodPatterns& patterns) {
+  // Naming every method only to choose it would take a quarter of the time of listing them.
+  if (patterns.size() == 1 && patterns.front().typed() == "*") return assembly.all(Table::method_def);
+
   const TokenNames names(assembly);
   std::vector<Function> methods;
   for (const Token method : assembly.all(Table::method_def))
