@@ -112,7 +112,8 @@ class Check:
                 lines = re.findall(r"(?:Next:|^ ) pvanalyze (.*)$", summary, re.M)
                 commands = [shlex.split(line) for line in lines]
                 findings = summary.partition("=== Findings ===")[2]
-                for words in [None, *(words for words in commands if words[0] != "collect")]:
+                analyses: list[list[str]] = [[], *(words for words in commands if words[0] != "collect")]
+                for words in analyses:
                     output = self.run(words) if words else findings
                     if any(place in output for place in [*places, METHODS.get(scenario, places[0])]):
                         command = words[0] if words else "summary"
@@ -128,9 +129,9 @@ class Check:
     def healthy(self) -> bool:
         faults = []
         with self.service() as collect:
-            for step, options in enumerate(([], ["--profile", "requests"]), 1):
+            for step, profile in enumerate(("default", "requests"), 1):
                 trace = f"healthy-{step}.nettrace"
-                truth = self.record(collect + options, trace, "healthy")
+                truth = self.record([*collect, "--profile", profile], trace, "healthy")
                 summary = self.run(["summary", trace])
                 self.run(["requests", trace, "--top", "0", "--wide"])
                 self.run(["summary", trace, "--format", "html", "--output", "-"])

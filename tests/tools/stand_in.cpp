@@ -213,7 +213,7 @@ class StandIn {
     if (!is_suspended_) begin_trace();
   }
 
-  void serve_side_session(const Channel& channel, const std::string& line) const {
+  static void serve_side_session(const Channel& channel, const std::string& line) {
     tell("side " + line);
     reply(channel, Message().number(side_session_id));
     RuntimeTrace rundown({.start_ticks = monotonic_ns()});
