@@ -24,7 +24,7 @@ std::optional<nettrace::TickRange> time_of_block(const TraceBlock& block) {
 
 void Ring::begin(const TraceHeader& header) {
   header_ = header;
-  now_ = newest_ = last_arrival_ = header.clock.start_ticks;
+  now_ = present_ = newest_ = last_arrival_ = header.clock.start_ticks;
   code_.begin(header);
 }
 
@@ -36,7 +36,7 @@ void Ring::add(const TraceBlock& block) {
     return definitions_.push_back(std::move(copy));
   }
   if (copy.time) newest_ = std::max(newest_, copy.time->last);
-  last_arrival_ = now_;
+  last_arrival_ = present_;
   blocks_.push_back(std::move(copy));
   size_ += block.content.size();
   bytes_since_hold_ += block.content.size();
@@ -45,6 +45,7 @@ void Ring::add(const TraceBlock& block) {
 }
 
 void Ring::advance_to(Ticks now) {
+  present_ = now;
   if (code_.has_seen_rundown()) return;
   now_ = now;
   if (!limits_.time || blocks_.empty()) return;
@@ -62,7 +63,7 @@ bool Ring::has_all_until(Ticks ticks) const {
   constexpr Milliseconds overlap_of_blocks{200};
   constexpr Milliseconds sure_silence{800};
   return newest_ >= moved(ticks, overlap_of_blocks) ||
-         now_ >= moved(std::max(ticks, last_arrival_), sure_silence);
+         present_ >= moved(std::max(ticks, last_arrival_), sure_silence);
 }
 
 Ticks Ring::moved(Ticks ticks, Milliseconds time) const {

@@ -76,8 +76,9 @@ class Ring final : public TraceSink {
   LoadedCode code_;
   Renumbering numbers_;
   uint64_t size_ = 0;
-  Ticks now_ = 0;
-  Ticks newest_ = 0;  // of the events
+  Ticks now_ = 0;      // It stands still once the session's own rundown has begun.
+  Ticks present_ = 0;  // This goes on.
+  Ticks newest_ = 0;   // of the events
   Ticks last_arrival_ = 0;
   Ticks dropped_until_ = earliest_ticks;
   std::optional<Ticks> held_from_;
