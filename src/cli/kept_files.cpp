@@ -27,6 +27,10 @@ constexpr auto kept_kinds = std::to_array<KeptKind>({{"BSJB", ".pdb", "a PDB"},
                                                      {"\177ELF", ".so", "a program"},
                                                      {"PK\x03\x04", ".zip", "a zip file"}});
 
+// Listings read these, wherever a PDB or a trace says that they lie.
+constexpr auto source_extensions =
+    std::to_array<std::string_view>({".cs", ".csx", ".fs", ".fsi", ".fsx", ".vb", ".razor", ".cshtml"});
+
 std::optional<std::string_view> kept_kind_of(const std::string& path) {
   std::array<uint8_t, 32> buffer{};
   const std::string_view start = as_chars(Bytes(buffer).first(File::open_to_read(path).read(buffer)));
@@ -34,6 +38,9 @@ std::optional<std::string_view> kept_kind_of(const std::string& path) {
   for (const KeptKind& kind : kept_kinds) {
     if (start.starts_with(kind.first_bytes) || ends_with_ignoring_case(path, kind.extension))
       return kind.name;
+  }
+  for (const std::string_view extension : source_extensions) {
+    if (ends_with_ignoring_case(path, extension)) return "a source file";
   }
   if (is_trace_file(path)) return "a trace";
   return std::nullopt;

@@ -22,6 +22,17 @@ TEST_CASE("a report replaces no trace, PDB or assembly, whatever its name", "[ou
   CHECK(read_bytes(folder.path() / "report") == content);
 }
 
+TEST_CASE("a listing does not replace the source file that it reads", "[output]") {
+  const Scratch folder;
+  const Buffer source = read_bytes(testdata("listings/Listed.cs"));
+  folder.put("Listed.cs", source);
+  folder.put("Listed.dll", read_bytes(testdata("listings/Listed.dll")));
+  const Result result = run("il " + folder.quoted("Listed.dll") + " --method Work.Sum --source " +
+                            folder.quoted(".") + " --output " + folder.quoted("Listed.cs"));
+  CHECK(result.code == 1);
+  CHECK(read_bytes(folder.path() / "Listed.cs") == source);
+}
+
 TEST_CASE("a report replaces an earlier one, but no damaged trace", "[output]") {
   const Scratch folder;
   const std::string format = GENERATE("text", "json", "html", "pprof");

@@ -16,6 +16,7 @@ namespace pvanalyze {
 void check_conditions_for(const CollectOptions& options, const record::Target& target) {
   const std::optional<system::ProcessUsage> usage =
       target.is_local ? system::usage_of(target.id) : std::nullopt;
+  const uint32_t cores = usage.value_or(system::ProcessUsage()).cores;
   for (const TriggerCondition& condition : options.conditions()) {
     if (condition.needs_readings() && !usage) {
       throw InputError(fmt::format(
@@ -24,9 +25,9 @@ void check_conditions_for(const CollectOptions& options, const record::Target& t
           condition.text, target.label()));
     }
     if (usage && condition.kind == TriggerCondition::Kind::cpu && !condition.is_below &&
-        condition.limit >= 100.0 * usage->cores) {
+        condition.limit >= 100.0 * cores) {
       throw InputError(fmt::format("'{}' can never fire: 100% is one core, and {} may use {}", condition.text,
-                                   target.label(), counted(usage->cores, "core")));
+                                   target.label(), counted(cores, "core")));
     }
   }
 }
