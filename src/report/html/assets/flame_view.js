@@ -50,7 +50,8 @@ class FlameView {
     this.sheet = add(this.viewport, "div");
     this.canvas = add(this.sheet, "canvas", { role: "application", ariaLabel: "Flame graph", tabIndex: 0 });
     this.spoken = add(host, "div", { className: "spoken", ariaLive: "polite" });
-    const help = "Click a frame to zoom, or select it with the arrow keys and press Enter. Esc resets the zoom.";
+    const help =
+      "Click a frame to zoom, or find it with the arrow keys or the search and press Enter. Esc resets the zoom.";
     add(host, "p", { className: "help", textContent: help });
     this.listen(host);
   }
@@ -246,7 +247,6 @@ class FlameView {
     const parts = [`Showing ${this.weightText(this.zoomed.total)}.`];
     const anywhere = this.zoomed === this.root ? "" : ", in and outside the zoom";
     if (this.matches) parts.push(`Matched${anywhere}: ${this.weightText(this.tree.weightOf(this.matches))}.`);
-    if (this.matches?.includes(true)) parts.push("Enter zooms to it.");
     this.status.textContent = parts.join(" ");
   }
 
