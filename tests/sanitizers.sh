@@ -12,9 +12,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 # The tests of size would take as long as all the rest, and run the same code as smaller ones. A sanitizer needs more
-# memory than the test of a limit allows.
+# memory than the tests that set a ulimit allow.
+left_out='a trace may have|the address space|refused without the memory|a thread that cannot be started'
+
 run_tests() {
-  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --exclude-regex 'a trace may have|the address space'
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --exclude-regex "$left_out"
 }
 
 build_with_clang() {
@@ -38,7 +40,7 @@ for kind in "$@"; do
       ;;
     threads)
       build_with_clang tsan
-      build-tsan/pvanalyze_tests '[threads],[gzip],[etl]~[property],[heap],[live]'
+      build-tsan/pvanalyze_tests '[threads],[gzip],[etl]~[property],[heap],[live]~*refused without the memory*~a thread that cannot*'
       ;;
     *)
       echo "error: '$kind' is none of readers, address and threads" >&2

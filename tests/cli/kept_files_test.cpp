@@ -24,9 +24,9 @@ TEST_CASE("a report replaces no trace, PDB or assembly, whatever its name", "[ou
 
 TEST_CASE("a listing does not replace the source file that it reads", "[output]") {
   const Scratch folder;
-  const Buffer source = read_bytes(testdata("listings/Listed.cs"));
+  const Buffer source = read_bytes(source_root / "testdata/listings/Listed.cs");
   folder.put("Listed.cs", source);
-  folder.put("Listed.dll", read_bytes(testdata("listings/Listed.dll")));
+  folder.put("Listed.dll", read_bytes(source_root / "testdata/listings/Listed.dll"));
   const Result result = run("il " + folder.quoted("Listed.dll") + " --method Work.Sum --source " +
                             folder.quoted(".") + " --output " + folder.quoted("Listed.cs"));
   CHECK(result.code == 1);
