@@ -111,8 +111,8 @@ void Activity::restart(ActivityKind new_kind, const Event& event) {
   descendants.clear();
 }
 
-bool Activity::is_named_like(std::string_view text) const {
-  return pvanalyze::is_named_like(name, kind, naming, text);
+bool Activity::is_named_like(std::string_view wanted) const {
+  return pvanalyze::is_named_like(name, kind, naming, wanted);
 }
 
 std::optional<std::string> Activity::id_text() const {

@@ -67,6 +67,7 @@ constinit const Topic topics::requests{
 std::string_view database_providers() {
   static const std::string providers = [] {
     std::vector<std::string> lines;
+    lines.reserve(ef_core_filter.size());
     for (const std::string_view line : ef_core_filter)
       lines.push_back(
           fmt::format("Microsoft.EntityFrameworkCore/Microsoft.EntityFrameworkCore.Database.{}", line));
