@@ -157,8 +157,9 @@ class FlightChecks:
                "dotnet test gives a whole trace of its test")
 
     def soak(self, seconds: int) -> None:
+        """It keeps a size and not a time, whose memory would follow the rate of requests."""
         with self.service("load") as night, self.collecting(
-                night.pid, "--keep", "10s", "--trigger", "request>1m", "--trigger", "gc.pause>1m"
+                night.pid, "--keep", "20MB", "--trigger", "request>1m", "--trigger", "gc.pause>1m"
         ) as collector:
             readings = []
             for tenth in range(1, 11):
