@@ -72,9 +72,10 @@ class SamplerChecks:
         return sum(weight for stack, weight in weights if has_frames(stack)) / sum(one[1] for one in weights)
 
     def attached(self) -> None:
+        """The program is still compiling its loop while the recording begins."""
         with running(*ORDINARY, self.target, "sampled", "frames", "60") as target:
             next_line(target)
-            self.collect("-p", str(target.pid), "--duration", "1s", "--sampler", "kernel").check_returncode()
+            self.collect("-p", str(target.pid), "--duration", "0.5s", "--sampler=kernel").check_returncode()
         hottest = self.profile("--group-by", "line")["items"][0]
         expect(".Leaf(" in hottest["name"] and hottest["line"] == line_marked("hot"),
                "attached, the kernel's sampler finds the hot line of a method without a safe point")
@@ -115,7 +116,8 @@ class SamplerChecks:
         if "the kernel cannot sample" in tried.stderr:
             print("skipped: this system allows no perf events")
             return
-        self.attached()
+        for _ in range(5):
+            self.attached()
         self.inlined()
         self.outside_managed_code()
 

@@ -21,6 +21,11 @@ SessionRequest SideSession::for_heap_snapshot() {
           .wants_rundown = false};
 }
 
+SessionRequest SideSession::for_compiled_methods() {
+  constexpr uint64_t jit_keyword = 0x10;
+  return {.providers = {{"Microsoft-Windows-DotNETRuntime", jit_keyword, 5}}, .wants_rundown = false};
+}
+
 SideSession::SideSession(const Target& target, const SessionRequest& request, Milliseconds patience)
     : target_(target), patience_(patience), deadline_(now() + patience), stream_(target.connect(patience)) {
   if (!stream_.write(start_request(request).bytes(), patience)) throw InputError("it closed the connection");
@@ -31,7 +36,7 @@ SideSession::~SideSession() {
   deadline_ = now() + std::chrono::seconds(1);
   try {
     while (!session_id_ && advance()) std::this_thread::sleep_for(Milliseconds(10));
-    if (session_id_ && !stop_channel_) send_stop();
+    stop();
   } catch (const std::runtime_error&) {
     return;  // It does not answer.
   }
@@ -46,14 +51,14 @@ bool SideSession::advance() {
     const std::optional<size_t> count = stream_.read(buffer, gap);
     if (!count) return false;
     if (*count == 0) break;
-    if (stop_channel_) {
+    if (session_id_) {
       trace_ += as_chars(Bytes(buffer).first(*count));
       deadline_ = now() + patience_;
     } else {
       reply_ += as_chars(Bytes(buffer).first(*count));
       read_reply();
       if (session_id_ && stays_open_) return false;
-      if (session_id_) send_stop();
+      stop();
     }
   }
   if (now() >= deadline_) refuse_silence(patience_);
@@ -71,8 +76,10 @@ void SideSession::read_reply() {
   session_id_ = ByteReader(payload).u64();
 }
 
-void SideSession::send_stop() {
+void SideSession::stop() {
   constexpr Milliseconds patience{5000};
+  if (!session_id_ || stop_channel_) return;
+  deadline_ = now() + patience_;
   stop_channel_.emplace(target_.connect(std::min(patience, patience_)));
   stop_channel_->write(stop_request(*session_id_).bytes(), patience);
 }

@@ -7,7 +7,7 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/record/probes/waiting_probe.h"
-#include "pvanalyze/record/runtime_recorder.h"
+#include "pvanalyze/record/sampler/earlier_methods.h"
 #include "pvanalyze/record/sampler/kernel_sampler.h"
 #include "pvanalyze/schema/collector/sampler_events.h"
 
@@ -41,18 +41,6 @@ bool is_runtime_sampler(const Provider& provider) {
   return equals_ignoring_case(provider.name, collector::KernelSample::stored_provider);
 }
 
-// A process that already runs lists its methods only when a session ends. This is done before sampling
-// starts, so that the work of it is not taken for the program's.
-void learn_loaded_methods(Target target, Milliseconds patience, CodeSpace& code) {
-  BlockEvents rundown;
-  code.follow(rundown.events());
-  target.is_suspended = false;
-  // Stopping a session disturbs the EventSources that it named, so this names none that exists.
-  RuntimeRecorder recorder(target, {.session = {{{"Pvanalyze-Rundown"}}}, .patience = patience}, rundown);
-  recorder.stop();
-  while (!recorder.ending()) recorder.advance();
-}
-
 std::optional<SamplerRefusal> open_kernel_sampler(ProbeSetup& setup) {
   Target& target = setup.target;
   auto opened = SampleRings::open(target.is_local ? std::optional(target.id) : std::nullopt);
@@ -64,7 +52,7 @@ std::optional<SamplerRefusal> open_kernel_sampler(ProbeSetup& setup) {
   if (target.is_suspended) {
     add_providers(setup.session.providers, InlinedCalls::providers);
   } else if (sampler->code().has_managed_code()) {
-    learn_loaded_methods(target, setup.patience, sampler->code());
+    setup.probes.push_back(std::make_unique<EarlierMethods>(target, setup.patience, sampler->code()));
   }
   std::erase_if(setup.session.providers, is_runtime_sampler);
   add_providers(setup.session.providers, providers_for_names);

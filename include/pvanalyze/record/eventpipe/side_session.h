@@ -1,5 +1,5 @@
-// A short session beside a recording's own, which is stopped as soon as it has begun. It is started for what
-// that brings about: a list of the loaded code, or a GC that writes the heap. Its user calls `advance`
+// A short session beside a recording's own. Most are stopped as soon as they have begun, and are started for
+// what that brings about: a list of the loaded code, or a GC that writes the heap. Its user calls `advance`
 // between its other work, and no call waits for long.
 #pragma once
 
@@ -22,14 +22,19 @@ class SideSession {
   // Every session that has the heap's events turned on gets a snapshot.
   static SessionRequest for_heap_snapshot();
 
+  // Its trace tells of each method that the JIT finishes.
+  static SessionRequest for_compiled_methods();
+
   // Throws InputError with the reason alone, as `advance` does.
   SideSession(const Target& target, const SessionRequest& request, Milliseconds patience);
   SideSession(const SideSession&) = delete;
   SideSession& operator=(const SideSession&) = delete;
   ~SideSession();
 
-  // Makes it last until this object ends. `advance` then gives false as soon as it has begun.
+  // Makes it last until `stop`, or until this object ends. `advance` then gives false once, as it has begun.
   void stay_open() { stays_open_ = true; }
+  // Does nothing before it has begun, or a second time.
+  void stop();
 
   // False once the session is over.
   bool advance();
@@ -39,7 +44,6 @@ class SideSession {
 
  private:
   void read_reply();
-  void send_stop();
 
   const Target& target_;
   Milliseconds patience_;
