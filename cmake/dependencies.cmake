@@ -140,8 +140,10 @@ if(NOT TARGET pvanalyze_digest)
   target_include_directories(pvanalyze_digest SYSTEM PUBLIC ${fetched_source}/src/headers)
 endif()
 
-# Zydis, which disassembles x64. Debian has it only as a shared library, so a static program is built from its source.
-if(NOT PVANALYZE_STATIC)
+# Zydis, which disassembles x64. Debian has it only as a shared library, so the quick start unpacks its source instead.
+if(EXISTS ${PROJECT_SOURCE_DIR}/build-sources/zydis)
+  set(FETCHCONTENT_SOURCE_DIR_ZYDIS ${PROJECT_SOURCE_DIR}/build-sources/zydis)
+elseif(NOT PVANALYZE_STATIC)
   pvanalyze_find_archive(pvanalyze_x64 ZYDIS Zydis/Zydis.h Zydis)
 endif()
 if(NOT TARGET pvanalyze_x64)

@@ -25,6 +25,7 @@ fi
 if command -v apt-get >/dev/null; then
   command -v cmake >/dev/null || libraries="cmake $libraries"
   cmake/apt-install.sh g++ ninja-build $libraries
+  cmake/apt-source.sh build-sources zydis || echo "Without its source, the program will need the shared library Zydis." >&2
 elif command -v brew >/dev/null; then
   for formula in $formulae; do
     brew list "$formula" >/dev/null 2>&1 || brew install "$formula"

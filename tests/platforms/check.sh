@@ -31,22 +31,22 @@ need_native() {
 }
 
 build_static() {
-  prepare_libraries
-  build static "$zydis_source"
+  cmake/apt-source.sh build-sources zydis
+  build static
 }
 
 # Debian has the libraries only for the host. A cross build gets copies of those that are just headers, and the
-# sources of the others, as if it had fetched them. Sets `sources`, `zydis_source` and `headers` to the options for that.
+# sources of the others, as if it had fetched them. Sets `sources` and `headers` to the options for that.
 prepare_libraries() {
   local folder=$work/libraries-for-cross package
-  cmake/apt-source.sh "$folder" fmtlib zlib pugixml pcre2 libtomcrypt zydis
+  cmake/apt-source.sh "$folder" fmtlib zlib pugixml pcre2 libtomcrypt
+  cmake/apt-source.sh build-sources zydis
   mkdir -p "$folder"/{include,share/cmake}
   cp -rp /usr/include/{CLI,nlohmann,tsl,unicode,dtl,Zycore} "$folder/include"
   cp -rp /usr/share/cmake/{CLI11,nlohmann_json,tsl-robin-map} "$folder/share/cmake"
   sources=("-DFETCHCONTENT_SOURCE_DIR_FMT=$folder/fmtlib" "-DFETCHCONTENT_SOURCE_DIR_ZLIB=$folder/zlib")
   sources+=("-DFETCHCONTENT_SOURCE_DIR_PUGIXML=$folder/pugixml" "-DFETCHCONTENT_SOURCE_DIR_PCRE2=$folder/pcre2")
-  zydis_source=-DFETCHCONTENT_SOURCE_DIR_ZYDIS=$folder/zydis
-  sources+=("-DFETCHCONTENT_SOURCE_DIR_LIBTOMCRYPT=$folder/libtomcrypt" "$zydis_source")
+  sources+=("-DFETCHCONTENT_SOURCE_DIR_LIBTOMCRYPT=$folder/libtomcrypt")
   headers=(-D{ICU,DTL,ZYCORE}"_HEADER_FOLDER=$folder/include")
   for package in CLI11 nlohmann_json tsl-robin-map; do headers+=("-D${package}_DIR=$folder/share/cmake/$package"); done
 }
