@@ -11,7 +11,11 @@ namespace {
 std::string digest_of(const ltc_hash_descriptor& algorithm, std::string_view content) {
   hash_state state;
   algorithm.init(&state);
-  if (!content.empty()) algorithm.process(&state, as_bytes(content).data(), content.size());
+  constexpr size_t longest_part = size_t{1} << 30;  // On Windows its sizes have 32 bits.
+  for (size_t at = 0; at < content.size(); at += longest_part) {
+    const Bytes part = as_bytes(content.substr(at, longest_part));
+    algorithm.process(&state, part.data(), static_cast<uint32_t>(part.size()));
+  }
   std::string digest(algorithm.hashsize, '\0');
   algorithm.done(&state, reinterpret_cast<unsigned char*>(digest.data()));
   return digest;

@@ -149,6 +149,7 @@ void ActivityRows::fold_to_limit() {
   rank_by(by_worth, [](const auto& entry) { return entry.first; });
 
   std::vector<ActivityRow> kept;
+  kept.reserve(2 * limit_);  // Growing would copy the rows.
   by_name_.clear();
   for (const auto& [worth, row] : by_worth) {
     if (kept.size() < limit_) {

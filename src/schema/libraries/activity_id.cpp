@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 
 namespace pvanalyze::libraries {
 namespace {
@@ -56,7 +57,7 @@ class ActivityPath {
   ActivityPath(const Guid& id, ShortNumbers short_numbers) : id_(id), short_numbers_(short_numbers) {}
 
   // Nothing at the end.
-  std::optional<Step> next() {
+  [[gnu::always_inline]] std::optional<Step> next() {
     Step step{.first_nibble = at_};
     uint32_t code = take_nibble();
     step.overflowed = code == overflow_code;
@@ -98,6 +99,8 @@ class ActivityPath {
 
 // An id does not say which runtime wrote it, but it may make sense in only one way.
 ShortNumbers short_numbers_of(const Guid& id) {
+  // Without that byte both ways are the same, which spares most ids a walk.
+  if (std::memchr(id.bytes.data(), 0xC0, path_nibbles / 2) == nullptr) return ShortNumbers::follow;
   ActivityPath path(id, ShortNumbers::follow);
   while (const auto step = path.next()) {
     if (step->is_short_form && step->number < overflow_code) return ShortNumbers::lost;

@@ -51,7 +51,7 @@ class FieldSplitter {
   }
 
   // Leaves `reader` after the last wanted field.
-  void split(ByteReader& reader) {
+  [[gnu::always_inline]] void split(ByteReader& reader) {
     payload_ = reader.rest();
     found_ = payload_.size() >= offsets_[wanted_at_offsets_] ? wanted_at_offsets_ : 0;
     reader.skip(offsets_[found_]);
