@@ -7,6 +7,7 @@
 namespace pvanalyze {
 namespace {
 
+constexpr int32_t unmapped_mark = -1;
 constexpr int32_t prolog_mark = -2;
 
 // The runtime cuts a map off here, and the code that it leaves out would be taken for its neighbours'.
@@ -57,15 +58,34 @@ const IlMaps::Map* IlMaps::map_of(const MethodBody& body) const {
   return found->second.back().native_offset <= body.size ? &found->second : nullptr;
 }
 
-std::optional<uint32_t> IlMaps::il_offset(const MethodBody& body, uint32_t native_offset) const {
+std::optional<IlRange> IlMaps::il_range(const MethodBody& body, uint32_t native_offset) const {
   const Map* const map = map_of(body);
   if (map == nullptr) return std::nullopt;
   // Of the entries at one native offset, all but the last made no code.
   const auto after = std::upper_bound(map->begin(), map->end(), Entry{native_offset, INT32_MAX});
   if (after == map->begin()) return std::nullopt;
   const int32_t offset = std::prev(after)->il_offset;
-  if (offset == prolog_mark) return 0;
-  return offset >= 0 ? std::optional<uint32_t>(offset) : std::nullopt;
+  if (offset == prolog_mark) return IlRange();
+  if (offset == unmapped_mark) return range_around(*map, std::prev(after));
+  if (offset < 0) return std::nullopt;
+  return IlRange{static_cast<uint32_t>(offset), static_cast<uint32_t>(offset)};
+}
+
+// The JIT gives no offset to a method that it inlines into the middle of a statement. Where the code on both
+// sides follows the order of the IL, it belongs between them. Rarely run code is moved behind the epilog.
+std::optional<IlRange> IlMaps::range_around(const Map& map, Map::const_iterator unmapped) {
+  const auto is_marked = [](const Entry& entry) { return entry.il_offset != unmapped_mark; };
+  const auto before = std::find_if(std::make_reverse_iterator(unmapped), map.rend(), is_marked);
+  const auto after = std::find_if(unmapped, map.end(), is_marked);
+  if (before == map.rend() || before->il_offset < 0 || after == map.end()) return std::nullopt;
+  const auto first = static_cast<uint32_t>(before->il_offset);
+  const int32_t next =
+      std::prev(std::upper_bound(after, map.end(), Entry{after->native_offset, INT32_MAX}))->il_offset;
+  if (next >= before->il_offset) return IlRange{first, std::max(first + 1, static_cast<uint32_t>(next)) - 1};
+  const bool is_last_statement = next < 0 && std::none_of(map.begin(), map.end(), [&](const Entry& entry) {
+                                   return entry.il_offset > before->il_offset;
+                                 });
+  return is_last_statement ? std::optional(IlRange{first, first}) : std::nullopt;
 }
 
 }  // namespace pvanalyze

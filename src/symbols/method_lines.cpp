@@ -1,7 +1,6 @@
 #include "pvanalyze/symbols/method_lines.h"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <charconv>
 
@@ -10,10 +9,6 @@
 
 namespace pvanalyze {
 namespace {
-
-std::string signature_text(const pdb::Signature& signature) {
-  return fmt::format("{:02x}", fmt::join(signature, ""));
-}
 
 std::optional<uint32_t> stored_number(std::string_view digits) {
   uint32_t number = 0;
@@ -61,7 +56,7 @@ std::vector<collector::MethodLines> MethodLines::as_events(const pdb::Signature&
   for (const auto& [il_offset, point] : points_) {
     const std::string& file = files_[point.file];
     if (events.empty() || events.back().file != file || events.back().lines.size() > longest_list)
-      events.push_back({{}, signature_text(signature), token, file, {}, checksum_of(file)});
+      events.push_back({{}, hex_of(signature), token, file, {}, checksum_of(file)});
     std::string& list = events.back().lines;
     list += fmt::format("{}{}:{}", list.empty() ? "" : " ", il_offset, point.line);
   }
@@ -89,7 +84,7 @@ StoredLines::StoredLines(Dispatcher& events) {
 }
 
 const MethodLines* StoredLines::find(const pdb::Signature& signature, uint32_t token) const {
-  const auto found = methods_.find({signature_text(signature), token});
+  const auto found = methods_.find({hex_of(signature), token});
   return found == methods_.end() ? nullptr : &found->second;
 }
 

@@ -68,8 +68,11 @@ std::optional<SourceLine> SourceLines::look_up(const Location& location) {
   // The instruction after a call may begin the next statement.
   auto native_offset = static_cast<uint32_t>(location.address - body->start);
   if (location.kind == AddressKind::return_address && native_offset > 0) --native_offset;
-  const std::optional<uint32_t> il_offset = il_maps_.il_offset(*body, native_offset);
-  return il_offset ? line_at(location.function, *il_offset) : std::nullopt;
+  const std::optional<IlRange> range = il_maps_.il_range(*body, native_offset);
+  if (!range) return std::nullopt;
+  const std::optional<MethodLines::Statement> last = lines_of(location.function).at(range->last);
+  std::optional<SourceLine> line = line_at(location.function, range->first);
+  return last && last->line == line ? line : std::nullopt;
 }
 
 std::optional<SourceLine> SourceLines::line_at(FunctionId function, uint32_t il_offset) {

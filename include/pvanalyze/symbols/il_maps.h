@@ -11,6 +11,14 @@
 
 namespace pvanalyze {
 
+// Some code came from an instruction at one of these offsets, or between them.
+struct IlRange {
+  uint32_t first = 0;
+  uint32_t last = 0;
+
+  bool operator==(const IlRange&) const = default;
+};
+
 class IlMaps : Analyzer {
  public:
   explicit IlMaps(Dispatcher& events);
@@ -24,7 +32,7 @@ class IlMaps : Analyzer {
   bool has_map(const MethodBody& body) const { return map_of(body) != nullptr; }
 
   // Nothing in code that stands for no instruction, such as an epilog.
-  std::optional<uint32_t> il_offset(const MethodBody& body, uint32_t native_offset) const;
+  std::optional<IlRange> il_range(const MethodBody& body, uint32_t native_offset) const;
 
  private:
   struct Key {
@@ -49,6 +57,7 @@ class IlMaps : Analyzer {
   using Map = std::vector<Entry>;  // sorted; empty if it cannot be trusted
 
   const Map* map_of(const MethodBody& body) const;
+  static std::optional<IlRange> range_around(const Map& map, Map::const_iterator unmapped);
 
   bool is_keeping_ = false;
   HashMap<Key, Map> maps_;
