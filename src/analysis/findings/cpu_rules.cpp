@@ -8,6 +8,7 @@
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/route_words.h"
 #include "pvanalyze/analysis/findings/rules.h"
+#include "pvanalyze/analysis/stacks/sample_frames.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/profile/flat_views.h"
 
@@ -27,21 +28,33 @@ bool names_a_method(const FrameName& name) {
   return name.kind() == FrameName::Kind::method || name.kind() == FrameName::Kind::symbol;
 }
 
+// The JIT can take most of the CPU time of a service that is warming up. That passes, and must not hide what
+// stays.
+double time_outside_the_jit(const Profile& running, const std::vector<FrameTotals>& frames) {
+  const auto jit = std::find_if(frames.begin(), frames.end(), [&running](const FrameTotals& totals) {
+    return running.name(totals.frame) == jit_frame;
+  });
+  return running.total().amount - (jit == frames.end() ? 0 : jit->inclusive.amount);
+}
+
 struct HotMethodsPart final : SurveyPart {
   explicit HotMethodsPart(Survey& survey) : cpu(survey.join<CpuPart>()), stored_code(survey.events()) {}
 
   void finish(const Survey& survey) override {
     if (!cpu.running || cpu.running->total().is_zero()) return;
-    const double most_ms = top_frames(*cpu.running, Ranking::exclusive).front().exclusive.amount;
-    if (!is_hot(survey, most_ms, percent_of(most_ms, cpu.running->total().amount))) return;
+    const std::vector<FrameTotals> frames = top_frames(*cpu.running, Ranking::exclusive);
+    const double lasting_ms = time_outside_the_jit(*cpu.running, frames);
+    const double most_ms = frames.front().exclusive.amount;
+    if (!is_hot(survey, most_ms, percent_of(most_ms, lasting_ms))) return;
     std::vector<OriginWeight> running;
     for (const SampleGroup& group : cpu.samples.groups()) {
       if (is_among(group, ThreadStates::running))
         running.push_back({group.origin, weight_of(group, ThreadStates::running)});
     }
     hot = heavy_frames(cpu.sites, running);
-    std::erase_if(hot, [&survey](const HeavyFrame& one) {
-      return !is_hot(survey, one.amount, one.percent) || !names_a_method(one.frame.name);
+    std::erase_if(hot, [&](const HeavyFrame& one) {
+      const double percent = one.frame.is_application ? percent_of(one.amount, lasting_ms) : one.percent;
+      return !is_hot(survey, one.amount, percent) || !names_a_method(one.frame.name);
     });
   }
 

@@ -54,6 +54,18 @@ TEST_CASE("the GC and the JIT are frames under the method that caused their work
                                   "App!App.P.Work() 3000\n");
 }
 
+TEST_CASE("a warming JIT does not hide the application's hot method", "[sampler]") {
+  const auto findings_beside = [](uint64_t other_code) {
+    KernelStory story;
+    story.ran(0, 300, {story.work});
+    story.ran(300, 2000, {other_code});
+    story.read_until(2000);
+    return run(story.finish(), "summary").out;
+  };
+  CHECK_THAT(findings_beside(KernelStory::in_jit), has("P.Work() ran for 300.0 ms, 15.0% of the CPU time"));
+  CHECK_THAT(findings_beside(KernelStory::in_runtime), !has("P.Work()"));
+}
+
 TEST_CASE("time without samples goes to the thread's system calls, in a frame that says so", "[sampler]") {
   KernelStory story;
   story.ran(0, 58, {});
