@@ -25,8 +25,10 @@ std::string markdown(std::string_view text) {
 void write_option_table(Output& out, const std::vector<const Option*>& options) {
   if (options.empty()) return;
   out.write("\n| Option | Meaning |\n|---|---|\n");
-  for (const Option* const option : options)
-    out.print("| `{}` | {} |\n", option_syntax(*option), markdown(option_description(*option)));
+  for (const Option* const option : options) {
+    const std::string syntax = option_syntax(*option);  // A bar ends a table's cell even within code.
+    out.print("| `{}` | {} |\n", fmt::join(split(syntax, '|'), "\\|"), markdown(option_description(*option)));
+  }
 }
 
 // A run of indented lines becomes a block of code.

@@ -9,16 +9,16 @@ namespace {
 std::string collect_description() {
   std::string text =
       "Attaches to a running process, or starts a program and records it from its first instruction. On "
-      "Linux the trace also gets each thread's CPU time from the kernel. Enter, Ctrl+C, SIGTERM and "
-      "--duration all end with a whole trace; a program that was started is then asked to end.\n"
+      "Linux x64 the kernel takes the CPU samples, if it is allowed to. The source lines that the trace "
+      "needs are stored in it, from the PDBs beside the program. Enter, Ctrl+C, SIGTERM and --duration all "
+      "end with a whole trace; a program that was started is then asked to end.\n"
       "Without --profile it records the default profile, or only what --providers names. The profiles:";
   for (const RecordingProfile& profile : recording_profiles()) {
     if (!profile.purpose.empty()) text += fmt::format("\n  {:<11} {}", profile.name, profile.purpose);
   }
   return text +
-         "\nWith --keep or --trigger it holds only the latest part, in memory. That is saved when a trigger "
-         "fires, "
-         "on SIGUSR1, when the process ends or dies, and at the stop. The conditions:\n"
+         "\nWith --keep or --trigger it holds only the latest part, in memory. That is saved when a "
+         "trigger fires, on SIGUSR1, when the process ends or dies, and at the stop. The conditions:\n"
          "  gc.pause>200ms       a GC pauses the process for longer\n"
          "  gen2                 a blocking gen2 GC\n"
          "  gc.heap>2GB          a GC leaves a larger heap\n"
