@@ -58,7 +58,12 @@ conda_prefix() {
   echo "$work/$name"
 }
 
+answer_of() {
+  "$@" --format json 2>&1 | tr -d "${ignored:-}"
+}
+
 # Makes the program build-platforms/NAME, which runs the rest of the arguments, and requires the native answers of it.
+# The characters in `ignored` may differ.
 same_answers() {
   local program=$work/$1 trace command
   shift
@@ -68,8 +73,8 @@ same_answers() {
     for command in info summary "gcstats --details" "cpustacks --hide ^System" calltree alloc jitstats contention \
       timeline events requests threadpool; do
       # shellcheck disable=SC2086  # The command is meant to be split.
-      diff --text --unified --label "$command $trace" <("$native" $command "testdata/$trace" --format json 2>&1) \
-        --label "$program" <("$program" $command "testdata/$trace" --format json 2>&1)
+      diff --text --unified --label "$command $trace" <(answer_of "$native" $command "testdata/$trace") \
+        --label "$program" <(answer_of "$program" $command "testdata/$trace")
     done
   done
 }
@@ -105,7 +110,8 @@ check_windows() {
   prepare_libraries
   # Without optimisation the objects have so many sections that MinGW's tools take longer than optimising does.
   build windows "${sources[@]}" "${headers[@]}"
-  same_answers windows wine "$root/build-windows/pvanalyze.exe"
+  # Suggested commands are quoted for that system's shells.
+  ignored="'\"\\\\" same_answers windows wine "$root/build-windows/pvanalyze.exe"
 
   local name="$work/Größe 注文 😀.nettrace" packed=testdata/datas-net10.nettrace.gz
   cp testdata/gc-net10.nettrace "$name"

@@ -37,7 +37,9 @@ windows collect -o launched.nettrace -- stand_in.exe refusing || code=$?
 has_three_gcs launched.nettrace
 
 # This runtime starts when collect has ended.
-windows collect -o launched.nettrace -- cmd /c 'stand_in.exe brief & start /b cmd /c "ping -n 3 127.0.0.1 & stand_in.exe brief >late"'
+printf '%s\r\n' 'stand_in.exe brief' 'start /b cmd /c late.bat' >first.bat
+printf '%s\r\n' 'ping -n 3 127.0.0.1' 'stand_in.exe brief >late' >late.bat
+windows collect -o launched.nettrace -- cmd /c first.bat
 timeout 60 sh -c 'until grep -qs running late; do sleep 0.1; done'
 
 windows collect -p "$id" --trigger gen2 --after 0s -o triggered.nettrace
