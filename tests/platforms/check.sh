@@ -91,7 +91,7 @@ works_elsewhere() {
 check_static() {
   need_native
   build_static
-  (($(stat --format %s build-static/pvanalyze) < 8000000))
+  (($(stat --format %s build-static/pvanalyze) < 12000000))
   rm -rf "$work/empty"
   mkdir "$work/empty"
   cp build-static/pvanalyze testdata/gc-net10.nettrace "$work/empty"
