@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "pvanalyze/base/interner.h"
 #include "pvanalyze/schema/clr/catalog.h"
 
 namespace pvanalyze {

@@ -12,6 +12,7 @@
 #include "monitor_view.h"
 #include "pvanalyze/base/system.h"
 #include "pvanalyze/base/task.h"
+#include "pvanalyze/base/units.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/commands/registry.h"
 #include "pvanalyze/record/eventpipe/discovery.h"
