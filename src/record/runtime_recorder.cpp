@@ -24,7 +24,11 @@ Milliseconds time_to_wait_for(Instant next_poll) {
 }  // namespace
 
 RuntimeRecorder::RuntimeRecorder(Target& target, RecordingPlan plan, TraceSink& sink)
-    : target_(target), plan_(std::move(plan)), copier_(open_probes(sink)), buffer_(size_t{256} << 10) {
+    : target_(target),
+      plan_(std::move(plan)),
+      shortened_(sink),
+      copier_(open_probes(plan_.shortens_jit_decisions ? shortened_ : sink)),
+      buffer_(size_t{256} << 10) {
   try {
     start();
   } catch (const InputError& error) {

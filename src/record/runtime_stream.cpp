@@ -6,7 +6,7 @@
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/base/limits.h"
 #include "pvanalyze/sources/nettrace/block_content.h"
-#include "pvanalyze/sources/nettrace/metadata.h"
+#include "pvanalyze/sources/nettrace/file_header.h"
 #include "pvanalyze/trace/event_feed.h"
 
 namespace pvanalyze::record {
@@ -66,7 +66,7 @@ size_t StreamSplitter::split_block(Bytes rest, TraceSink& sink) {
 
 void BlockEvents::add(const TraceBlock& block) {
   if (block.kind == BlockKind::metadata) {
-    for (nettrace::RecordCursor cursor = block.records(); cursor.next();) define(cursor.payload());
+    for (auto& [id, type] : block.definitions()) define(id, std::move(type));
   } else if (block.kind == BlockKind::events) {
     for (nettrace::RecordCursor cursor = block.records(); cursor.next();)
       dispatch(cursor.header(), cursor.payload());
@@ -78,20 +78,10 @@ void BlockEvents::add(const TraceBlock& block) {
   }
 }
 
-// A recording is worth keeping even if it has a type that cannot be read.
-void BlockEvents::define(Bytes definition) {
-  if (types_.size() >= limits::event_types) return;
-  ByteReader reader(definition);
-  const uint32_t id = nettrace::read_metadata_id(reader, nettrace::Dialect::v4);
-  if (types_.contains(id)) return;
-  try {
-    std::optional<EventType> type = nettrace::read_v4_definition(reader);
-    if (!type) return;
-    type->pointer_size = header_.pointer_size;
-    types_[id] = &EventFeed(events_).define(std::move(*type));
-  } catch (const InputError&) {
-    return;
-  }
+void BlockEvents::define(uint32_t id, EventType type) {
+  if (types_.size() >= limits::event_types || types_.contains(id)) return;
+  type.pointer_size = header_.pointer_size;
+  types_[id] = &EventFeed(events_).define(std::move(type));
 }
 
 void BlockEvents::dispatch(const nettrace::RecordHeader& record, Bytes payload) {

@@ -1,5 +1,7 @@
 #include "pvanalyze/record/trace_sink.h"
 
+#include "pvanalyze/base/errors.h"
+#include "pvanalyze/sources/nettrace/metadata.h"
 namespace pvanalyze::record {
 
 std::optional<nettrace::TickRange> TraceBlock::time() const {
@@ -7,6 +9,21 @@ std::optional<nettrace::TickRange> TraceBlock::time() const {
   if (kind != BlockKind::sequence_point) return std::nullopt;
   const Ticks ticks = ByteReader(content).i64();
   return nettrace::TickRange{ticks, ticks};
+}
+
+std::vector<std::pair<uint32_t, EventType>> TraceBlock::definitions() const {
+  std::vector<std::pair<uint32_t, EventType>> types;
+  for (nettrace::RecordCursor cursor = records(); cursor.next();) {
+    ByteReader reader(cursor.payload());
+    const uint32_t id = nettrace::read_metadata_id(reader, nettrace::Dialect::v4);
+    try {
+      if (std::optional<EventType> type = nettrace::read_v4_definition(reader))
+        types.emplace_back(id, std::move(*type));
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return types;
 }
 
 void TraceWriter::begin(const TraceHeader& header) {

@@ -140,13 +140,13 @@ def scaling(work: Path, rounds: int) -> None:
 
 
 def large_heap(work: Path) -> None:
-    """Each object has two references, and the target allows 64 bytes for it and 8 for each of those."""
+    """Each object has two references."""
     objects = 10_000_000
     trace = work / "heap.nettrace"
     subprocess.run([BUILD / "pvanalyze_traces", "heap", trace, str(objects)], check=True)
     costs = measure({"floor": [BUILD / "pvanalyze_floor", trace], "heap": port("heap", trace)}, 1)
     print_table(f"heap: {objects:,} objects, {trace.stat().st_size / 1e6:,.0f} MB", costs)
-    print(f"\n{costs['heap'].peak_mib * 2**20 / objects:.0f} bytes an object; the target is 80, and 10 s")
+    print(f"\n{costs['heap'].peak_mib * 2**20 / objects:.0f} bytes an object")
 
 
 def large_etl(work: Path, rounds: int) -> None:
@@ -157,7 +157,6 @@ def large_etl(work: Path, rounds: int) -> None:
     floor: Command = [BUILD / "pvanalyze_etl_floor", trace]
     costs = measure({"floor": floor} | {line: port(line, trace) for line in ("gcstats", "cpustacks")}, rounds)
     print_table(f"ETL: {trace.stat().st_size / 1e6:,.0f} MB", costs)
-    print("\nThe targets are 1.5 for gcstats and 3 for cpustacks, in 100 MiB")
 
 
 def main() -> None:

@@ -12,6 +12,7 @@ struct RecordingPlan {
   SessionRequest session;
   std::vector<ProbeOpener> probes;
   Milliseconds patience{15'000};  // with a runtime that says nothing when it should
+  bool shortens_jit_decisions = false;
 };
 
 }  // namespace pvanalyze::record

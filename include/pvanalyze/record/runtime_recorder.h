@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "pvanalyze/record/jit_decision_sink.h"
 #include "pvanalyze/record/recording.h"
 #include "pvanalyze/record/trace_copier.h"
 
@@ -58,6 +59,7 @@ class RuntimeRecorder final : public Recorder {
   Target& target_;
   RecordingPlan plan_;
   std::vector<std::string> notes_;
+  JitDecisionSink shortened_;
   TraceCopier copier_;
   std::vector<uint8_t> buffer_;
   std::optional<Channel> stream_;

@@ -44,7 +44,7 @@ class BlockEvents final : public TraceSink {
   uint64_t lost_events() const { return threads_.lost_events(); }
 
  private:
-  void define(Bytes definition);
+  void define(uint32_t id, EventType type);
   void dispatch(const nettrace::RecordHeader& record, Bytes payload);
 
   TraceHeader header_;

@@ -8,6 +8,7 @@
 
 #include "pvanalyze/base/output.h"
 #include "pvanalyze/sources/nettrace/record_cursor.h"
+#include "pvanalyze/trace/event.h"
 
 namespace pvanalyze::record {
 
@@ -22,6 +23,9 @@ struct TraceBlock {
   std::optional<nettrace::TickRange> time() const;
   // Of a block of events or of metadata.
   nettrace::RecordCursor records() const { return {content, nettrace::Dialect::v4}; }
+  // Of a block of metadata: each id and its type. A recording is worth keeping even if it has a type that
+  // cannot be read, so those are passed over.
+  std::vector<std::pair<uint32_t, EventType>> definitions() const;
 };
 
 class TraceSink {

@@ -6,6 +6,7 @@
 
 #include "pvanalyze/base/ranking.h"
 #include "pvanalyze/schema/clr/process_events.h"
+#include "pvanalyze/schema/collector/jit_events.h"
 
 namespace pvanalyze {
 
@@ -41,6 +42,12 @@ JitAnalyzer::JitAnalyzer(Dispatcher& events) : window_(events.window()), modules
   events.on<clr::InliningFailed>(
       [this](const Event& event, const auto&) { state_of(event).log.inlining_failures += event.count; },
       {Delivery::counted});
+  events.on<collector::JitDecision>([this](const Event& event, const collector::JitDecision& decision) {
+    using Outcome = collector::JitDecision::Outcome;
+    JitLog& log = state_of(event).log;
+    if (decision.outcome == Outcome::inlined) ++log.inlining_successes;
+    if (decision.outcome == Outcome::not_inlined) ++log.inlining_failures;
+  });
 }
 
 JitAnalyzer::State& JitAnalyzer::state_of(const Event& event) {

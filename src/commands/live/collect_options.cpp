@@ -12,6 +12,7 @@
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/base/typed_amounts.h"
 #include "pvanalyze/base/windows_facts.h"
+#include "pvanalyze/record/jit_decision_sink.h"
 #include "pvanalyze/record/probes/usual_probes.h"
 #include "pvanalyze/record/wpr/profile.h"
 #include "pvanalyze/schema/clr/catalog.h"
@@ -180,6 +181,7 @@ record::RecordingPlan CollectOptions::plan() const {
     if (!is_chosen) record::add_providers(chosen.providers, condition.providers());
   }
   record::RecordingPlan plan = chosen.plan();
+  plan.shortens_jit_decisions = !record::asks_for_jit_decisions(chosen.providers);
   if (is_snapshot_alone()) {
     plan.session.wants_rundown = false;
   } else {

@@ -3,12 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "pvanalyze/base/errors.h"
 #include "pvanalyze/schema/clr/catalog.h"
 #include "pvanalyze/schema/collector/code_events.h"
 #include "pvanalyze/schema/collector/sampler_events.h"
 #include "pvanalyze/schema/libraries/counter_events.h"
-#include "pvanalyze/sources/nettrace/metadata.h"
 #include "restated_events.h"
 
 namespace pvanalyze::record {
@@ -56,16 +54,9 @@ constexpr auto lasting_kinds = std::to_array<LastingKind>({
 }  // namespace
 
 void LastingEvents::define(const TraceBlock& block) {
-  for (nettrace::RecordCursor cursor = block.records(); cursor.next();) {
-    ByteReader reader(cursor.payload());
-    const uint32_t id = nettrace::read_metadata_id(reader, nettrace::Dialect::v4);
-    try {
-      const std::optional<EventType> type = nettrace::read_v4_definition(reader);
-      for (size_t kind = 0; type && kind < lasting_kinds.size(); ++kind) {
-        if (lasting_kinds.at(kind).matches(*type)) kinds_[id] = kind;
-      }
-    } catch (const InputError&) {
-      continue;  // A recording is worth keeping even if it has a type that cannot be read.
+  for (const auto& [id, type] : block.definitions()) {
+    for (size_t kind = 0; kind < lasting_kinds.size(); ++kind) {
+      if (lasting_kinds.at(kind).matches(type)) kinds_[id] = kind;
     }
   }
 }
