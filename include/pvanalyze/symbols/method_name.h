@@ -24,6 +24,7 @@ class MethodName {
   // With its namespace.
   std::string_view type() const { return std::string_view(text_).substr(0, type_size_); }
   std::string_view method() const { return std::string_view(text_).substr(type_size_, method_size_); }
+  std::string_view signature() const { return std::string_view(text_).substr(type_size_ + method_size_); }
   std::string_view return_type() const { return trim(signature().substr(0, signature().find('('))); }
   // In their parentheses.
   std::string_view parameters() const {
@@ -31,8 +32,6 @@ class MethodName {
   }
 
  private:
-  std::string_view signature() const { return std::string_view(text_).substr(type_size_ + method_size_); }
-
   std::string text_;
   uint32_t type_size_ = 0;
   uint32_t method_size_ = 0;

@@ -134,6 +134,10 @@ FrameName TokenNames::of_type(Token type) const {
 }
 
 FrameName TokenNames::of_method(Token method) const {
+  return FrameName::of_method(from_utf8(as_bytes(assembly_.name())), parts_of_method(method));
+}
+
+MethodName TokenNames::parts_of_method(Token method) const {
   const Member member = member_of(assembly_, method);
   SignaturePrinter printer(assembly_, Spelling::runtime);
   const std::string type = printer.nested_type(member.owner, '+');
@@ -141,8 +145,7 @@ FrameName TokenNames::of_method(Token method) const {
   const MethodSignature signature = printer.method(stored);
   // A result that is a function pointer has parentheses too, and they would be taken for the method's.
   const std::string result = signature.result.substr(0, signature.result.find('('));
-  return FrameName::of_method(from_utf8(as_bytes(assembly_.name())),
-                              {type, from_utf8(as_bytes(member.name)), result + signature.parameters});
+  return {type, from_utf8(as_bytes(member.name)), result + signature.parameters};
 }
 
 }  // namespace pvanalyze::il

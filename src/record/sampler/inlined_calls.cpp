@@ -94,14 +94,14 @@ void InlinedCalls::describe_method(uint64_t method_id, Instant time, AddedEvents
   const metadata::Token token = metadata::Token::of(method->second.token);
   if (file == nullptr || token.table != metadata::Table::method_def || !file->assembly.tables().has(token))
     return;
-  const FrameName name = il::TokenNames(file->assembly).of_method(token);
+  const MethodName name = il::TokenNames(file->assembly).parts_of_method(token);
   events.add(time, collector::InlinedMethod{{},
                                             method_id,
                                             module->second,
                                             token.value(),
                                             std::string(name.type()),
                                             std::string(name.method()),
-                                            std::string(name.parameters())});
+                                            std::string(name.signature())});
 }
 
 const InlinedCalls::NamingAssembly* InlinedCalls::assembly_of(uint64_t module_id) {

@@ -25,6 +25,7 @@ class TokenNames {
   // As traces name the type or the method, so that the two can be compared.
   FrameName of_type(Token type) const;
   FrameName of_method(Token method) const;
+  MethodName parts_of_method(Token method) const;
 
  private:
   const Assembly& assembly_;
