@@ -134,6 +134,22 @@ TEST_CASE("a request is stuck only if its like have ended sooner", "[causes]") {
   CHECK(run(service(true, false, 4100).finish(), "summary --fail-if requests.unfinished>0").code == 3);
 }
 
+TEST_CASE("requests that hang at an await without an event lead to a heap snapshot", "[causes]") {
+  const auto next_command = [](bool records_awaits) {
+    Shop shop;
+    shop.request({2, 1}, 1, 11, "/orders", 200);
+    if (records_awaits) shop.await(shop.handler, 1, 2, 2, 10);
+    for (int n = 0; n < 2; ++n) {
+      const double ms = shop.next_request(0);
+      shop.visit({1, shop.number()}, ms, ms + 1, 1);
+    }
+    shop.process_info(9000, "dotnet App.dll");
+    return text(row_with(shop.findings(), "code", "unfinishedRequests")["nextCommand"]);
+  };
+  CHECK_THAT(next_command(true), has("--profile heap") && has("--type AsyncStateMachineBox"));
+  CHECK_THAT(next_command(false), !has("--profile heap"));
+}
+
 TEST_CASE("findings about statements need both of their figures", "[causes]") {
   const auto service = [](int runs, double each_ms, double request_ms) {
     Shop shop;
@@ -265,7 +281,7 @@ TEST_CASE("a generated stub is named by its route without activity ids too", "[c
     if (n % 2 == 0) trace.samples(200 * n + 1, 200 * n + 190, 1, stub);
     trace.kestrel({}, 200.0 * n + 195, false, std::to_string(n), path);
   }
-  CHECK_THAT(run(trace.finish(), "summary --format json").out, has("(in the handler of GET /price/{id})"));
+  CHECK_THAT(run(trace.finish(), "summary --format json").out, has("[handler of GET /price/{id}]"));
 }
 
 TEST_CASE("a trace with only the times of requests leads to the recording that has more", "[causes]") {

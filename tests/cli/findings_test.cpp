@@ -140,6 +140,22 @@ TEST_CASE("what the recording causes is not the program's", "[findings]") {
   CHECK(column(findings_of(trace), "displayName") == "Listener.OnEventWritten()");
 }
 
+TEST_CASE("a method is hot if the library's methods beneath it are, taken together", "[findings]") {
+  const auto findings_with_callers = [](int callers) {
+    RuntimeTrace trace;
+    for (int n = 0; n < 10; ++n) {
+      trace.samples(300 * n, 300 * n + 300, 1,
+                    {trace.method("System.Text.Unicode", fmt::format("Step{}", n), core_library),
+                     trace.method("App.Report", fmt::format("Sort{}", n % callers))});
+    }
+    return findings_of(trace);
+  };
+  const Document findings = findings_with_callers(1);
+  CHECK(column(findings, "code") == "hotMethod");
+  CHECK(column(findings, "displayName") == "Report.Sort0()");
+  CHECK(findings_with_callers(2).empty());
+}
+
 TEST_CASE("a handler that was inlined into a generated method is named by its route", "[findings]") {
   ServiceTrace trace;
   const Stack stack{trace.method("dynamicClass", "lambda_method4"),
@@ -149,7 +165,24 @@ TEST_CASE("a handler that was inlined into a generated method is named by its ro
   trace.samples(1, 400, 2, stack);
   trace.stop_request({1, 1}, 401, 2);
   CHECK_THAT(text(row_with(findings_of(trace), "code", "hotMethod")["evidence"]),
-             has("(in the handler of GET /score)"));
+             has("[handler of GET /score] ran for"));
+  CHECK(row_with(findings_of(trace), "code", "hotMethod")["method"] == "[handler of GET /score]");
+}
+
+TEST_CASE("any finding in an inlined handler has that for its place, and a note says how to get the line",
+          "[findings]") {
+  ServiceTrace trace;
+  const Stack stack{trace.method("System.Threading.WaitHandle", "WaitOne", core_library),
+                    trace.method("dynamicClass", "lambda_method4"),
+                    trace.method("Microsoft.AspNetCore.Mvc.ActionMethodExecutor", "Execute",
+                                 "/app/Microsoft.AspNetCore.Mvc.Core.dll")};
+  trace.start_request({1, 1}, 0, "/score", 2);
+  trace.begin_wait(10, 2, 0xB, 3, stack);
+  trace.samples(11, 4000, 2, stack, false);
+  const Result summary = run(trace.finish(), "summary");
+  CHECK_THAT(summary.out,
+             has("Threads are stuck at a lock") && has("[handler of GET /score]") && !has("lambda_method"));
+  CHECK_THAT(summary.err, has("DOTNET_JitNoInline=1"));
 }
 
 TEST_CASE("memory that the heap does not explain is native, if it keeps growing", "[findings]") {

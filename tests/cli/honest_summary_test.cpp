@@ -1,8 +1,38 @@
 // What a summary must not claim, and small results that would be plausible and wrong.
+#include "pvanalyze/schema/collector/ending_events.h"
 #include "pvanalyze/symbols/frame_name.h"
 #include "support/check.h"
+#include "support/files.h"
+#include "support/stored_events.h"
 
 namespace pvanalyze::test {
+
+TEST_CASE("the trace of a started program that crashed still names the method, and claims nothing of its end",
+          "[summary]") {
+  Buffer trace = real_trace("mailer");
+  CHECK_THAT(run(trace, "summary").out, has("None Happened:"));
+  trace.resize(trace.size() * 7 / 10);
+  CHECK_THAT(run(trace, "summary").out, has("None Before the Cut:") && !has("None Happened"));
+  const Document findings = json_of("summary killed-net10")["findings"];
+  CHECK(row_with(findings, "code", "exceptionStorm")["displayName"] == "Program.Reserve(int)");
+}
+
+TEST_CASE("the summary of an idle process says how to see where it waits", "[summary]") {
+  const auto hints = [](std::string_view method, bool is_running) {
+    RuntimeTrace trace;
+    const Stack stack{trace.method("System.Threading.Thread", method), trace.method("App.Job", "Run")};
+    trace.samples(0, 150, 1, stack, is_running);
+    return run(trace.finish(), "summary").err;
+  };
+  CHECK_THAT(hints("Sleep", false), has("--stack-source waiting"));
+  CHECK_THAT(hints("SpinWait", true), !has("--stack-source waiting"));
+}
+
+TEST_CASE("a summary says that the program failed", "[summary]") {
+  RuntimeTrace trace;
+  store(trace, 5, collector::ProgramEnded{{}, collector::ProgramEnded::Cause::signal, 6});
+  CHECK_THAT(run(trace.finish(), "summary").err, has("note: the program was ended by signal 6"));
+}
 
 TEST_CASE("the GC of a heap snapshot is not the program's", "[summary]") {
   const Document summary = json_of("summary heap-snapshot");

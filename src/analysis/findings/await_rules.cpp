@@ -5,6 +5,7 @@
 
 #include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/findings/rules.h"
+#include "pvanalyze/analysis/heap/heap_subject.h"
 #include "request_evidence.h"
 
 namespace pvanalyze {
@@ -61,6 +62,7 @@ struct Overdue {
   uint64_t count = 0;
   double oldest_ms = 0;
   double total_ms = 0;
+  double awaiting_ms = 0;
   AwaitSums awaits;
 
   std::string text() const {
@@ -98,6 +100,7 @@ std::vector<Overdue> overdue_requests(const RequestTotals& totals) {
     ++overdue.count;
     overdue.oldest_ms = std::max(overdue.oldest_ms, request.duration_ms.value_or(0));
     overdue.total_ms += request.duration_ms.value_or(0);
+    overdue.awaiting_ms += request.use.other_ms;
     add_awaits(overdue.awaits, request.use.awaits);
   }
   std::vector<Overdue> found;
@@ -126,16 +129,40 @@ Findings find_stuck_awaits(const Survey& survey) {
   return first_findings(findings);
 }
 
+bool waits_without_a_task(const Overdue& overdue, const RequestsPart& part) {
+  constexpr double nearly_all = 0.9;
+  const std::vector<AwaitRow> awaits = part.places().rows_of(overdue.awaits);
+  return part.evidence().has_awaits && overdue.awaiting_ms >= nearly_all * overdue.total_ms &&
+         std::all_of(awaits.begin(), awaits.end(), [](const AwaitRow& row) { return row.unfinished == 0; });
+}
+
+// Each method that waits has an object on the heap, whose type names it.
+NextStep list_waiting_methods(ProcessId process) {
+  return {"collect",
+          snapshot_options(process, "waiting.nettrace") +
+              " && pvanalyze heap waiting.nettrace --type AsyncStateMachineBox --top 5",
+          NextStep::Reads::no_trace};
+}
+
 Findings find_unfinished_requests(const Survey& survey) {
   const auto& part = survey.part<RequestsPart>();
   Findings findings;
   // A request whose stop was lost looks the same.
   if (survey.pass().damage.lost_events > 0 || part.evidence().stray_stops > 0) return findings;
   for (const Overdue& overdue : overdue_requests(part.totals())) {
-    findings.push_back({.evidence = overdue.text() + ".",
-                        .next = look_at_endpoint(survey, overdue.endpoint),
-                        .cost_ms = within_window(survey, overdue.total_ms),
-                        .endpoint = overdue.endpoint});
+    Finding finding{.evidence = overdue.text() + ".",
+                    .next = look_at_endpoint(survey, overdue.endpoint),
+                    .cost_ms = within_window(survey, overdue.total_ms),
+                    .endpoint = overdue.endpoint};
+    if (waits_without_a_task(overdue, part)) {
+      finding.evidence +=
+          " No await of your code is seen to hold them. One on a Channel or a pipe leaves no event.";
+      finding.cure =
+          "A heap snapshot counts the methods that wait. Look for a queue that is full, or that nothing "
+          "fills.";
+      finding.next = list_waiting_methods(survey.processes().front().id);
+    }
+    findings.push_back(finding);
   }
   return first_findings(findings);
 }

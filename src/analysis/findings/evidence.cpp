@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "pvanalyze/analysis/findings/route_handlers.h"
 #include "pvanalyze/analysis/stacks/recording_work.h"
 #include "pvanalyze/base/numbers.h"
 #include "pvanalyze/base/ranking.h"
@@ -27,32 +28,19 @@ std::string application_caller_text(const Profile& profile, const FrameTotals& l
   return fmt::format(" ({}from {})", share, name);
 }
 
-// The one under more than half of the weight.
-std::optional<FunctionId> route_stub_of(CallSites& sites, const std::vector<OriginWeight>& weights) {
-  const auto name_of = [&code = sites.code()](FunctionId function) -> const FrameName& {
-    return code.function(function).name;
-  };
-  const auto is_stub_and_server = [&name_of](FunctionId callee, FunctionId caller) {
-    return name_of(callee).method().starts_with("lambda_method") &&
-           name_of(caller).module().starts_with("Microsoft.AspNetCore.");
-  };
-  OrderedMap<FunctionId, double> amounts;
-  double total = 0;
-  for (const auto& [origin, weight] : weights) {
-    total += weight.amount;
-    const std::vector<FunctionId>& methods = sites.methods(origin.site);
-    const auto stub = std::adjacent_find(methods.begin(), methods.end(), is_stub_and_server);
-    if (stub != methods.end()) amounts[*stub] += weight.amount;
-  }
-  for (const auto& [stub, amount] : amounts) {
-    if (amount > total / 2) return stub;
-  }
-  return std::nullopt;
+std::string words_for_leaf(const Profile& profile, const FrameTotals& leaf,
+                           const std::optional<FrameName>& place) {
+  const FrameName& name = profile.frame(leaf.frame).name;
+  if (!place || !is_route_handler(*place))
+    return frame_in_evidence(name) + application_caller_text(profile, leaf);
+  if (is_compiled_expression(name)) return place->full();
+  return fmt::format("{} (from {})", frame_in_evidence(name), place->full());
 }
 
 }  // namespace
 
 std::string frame_in_evidence(const FrameName& name) {
+  if (is_route_handler(name)) return name.full();
   return std::string(last_units(name.shortened(evidence_name_room), evidence_name_room));
 }
 
@@ -64,9 +52,10 @@ std::string time_in_evidence(double time_ms) {
   return time_ms < 1000 ? fixed(time_ms, 0, " ms") : fixed(time_ms / 1000, 1, " s");
 }
 
-std::vector<HeavyFrame> heavy_frames(CallSites& sites, const std::vector<OriginWeight>& weights,
+std::vector<HeavyFrame> heavy_frames(const Survey& survey, const std::vector<OriginWeight>& weights,
                                      RuntimeFrames runtime_frames) {
   constexpr size_t most_frames = 4;
+  CallSites& sites = survey.sites();
   ProfileBuilder builder(sites.code(), Unit::count, runtime_frames);
   const Profile& profile = builder.profile();
   RecordingWork recording(sites);
@@ -84,31 +73,33 @@ std::vector<HeavyFrame> heavy_frames(CallSites& sites, const std::vector<OriginW
     if (leaf.exclusive.is_zero() || heavy.size() == most_frames) break;
     const Frame& frame = profile.frame(leaf.frame);
     if (frame.name.full() == unnamed_frame) continue;
-    heavy.push_back({frame, frame_in_evidence(frame.name) + application_caller_text(profile, leaf),
-                     leaf.exclusive.amount, percent_of(leaf.exclusive.amount, total),
-                     place_of(sites, by_leaf[leaf.frame])});
-    if (!heavy.back().place) heavy.back().route_stub = route_stub_of(sites, by_leaf[leaf.frame]);
+    const std::optional<FrameName> place = place_of(survey, by_leaf[leaf.frame]);
+    heavy.push_back({frame, words_for_leaf(profile, leaf, place), leaf.exclusive.amount,
+                     percent_of(leaf.exclusive.amount, total), place});
   }
   return heavy;
 }
 
-std::optional<FrameName> place_of(CallSites& sites, const Origin& origin) {
-  return place_of(sites, {{origin, {1, 1}}});
+std::optional<FrameName> place_of(const Survey& survey, const Origin& origin) {
+  return place_of(survey, {{origin, {1, 1}}});
 }
 
-std::optional<FrameName> place_of(CallSites& sites, const std::vector<OriginWeight>& weights) {
+std::optional<FrameName> place_of(const Survey& survey, const std::vector<OriginWeight>& weights) {
+  CallSites& sites = survey.sites();
   ProfileBuilder builder(sites.code(), Unit::count, RuntimeFrames::none,
                          {.grouping = Grouping::line, .app = true});
   for (const auto& [origin, weight] : weights) {
-    // Asking for the names of a trace that has none would only raise a warning.
-    if (sites.code().can_name(origin.thread.process)) builder.add(sites, origin, weight);
+    // Asking for the names of a trace that has none would only raise a warning. One that was cut short has a
+    // warning anyway, and may have the names of all that was compiled.
+    if (sites.code().can_name(origin.thread.process) || survey.pass().damage.truncated)
+      builder.add(sites, origin, weight);
   }
   const Profile& profile = builder.profile();
   std::vector<FrameTotals> lines = top_frames(profile, Ranking::exclusive);
   std::erase_if(lines, [&profile](const FrameTotals& line) {
     return line.exclusive.is_zero() || !profile.frame(line.frame).is_application;
   });
-  if (lines.empty()) return std::nullopt;
+  if (lines.empty()) return route_handler_of(survey, weights);
   HashMap<std::string, double> by_method;
   for (const FrameTotals& line : lines) by_method[profile.name(line.frame)] += line.exclusive.amount;
   rank_by(lines, [&](const FrameTotals& line) {

@@ -5,7 +5,6 @@
 
 #include "pvanalyze/analysis/exceptions/exceptions_subject.h"
 #include "pvanalyze/analysis/findings/evidence.h"
-#include "pvanalyze/analysis/findings/route_words.h"
 #include "pvanalyze/analysis/findings/rules.h"
 
 namespace pvanalyze {
@@ -32,10 +31,9 @@ Findings find_exception_storm(const Survey& survey) {
                   grouped(commonest.first_throws()),
                   FrameName::of_type(commonest.type).shortened(evidence_name_room, NameForm::qualified));
   const std::vector<HeavyFrame> throwers =
-      heavy_frames(part.sites, origins_of(part.types), RuntimeFrames::exception_dispatch);
+      heavy_frames(survey, origins_of(part.types), RuntimeFrames::exception_dispatch);
   if (!throwers.empty())
-    evidence += fmt::format(" {} threw {:.0f}%.", words_with_route(throwers.front(), survey),
-                            throwers.front().percent);
+    evidence += fmt::format(" {} threw {:.0f}%.", throwers.front().words, throwers.front().percent);
   return {{evidence,
            {"exceptions", "--stacks --limit 1"},
            static_cast<double>(part.exceptions.total()) * nominal_throw_ms,

@@ -67,7 +67,7 @@ Findings find_induced_gcs(const Survey& survey) {
                        counted(induced.count, "GC"), induced.total_ms),
            has_events ? NextStep{"events", "--type GCTriggered --payload Induced --stacks"}
                       : NextStep{"gcstats", "--timeline"},
-           induced.total_ms, place_of(part.sites, part.askers.weights())}};
+           induced.total_ms, place_of(survey, part.askers.weights())}};
 }
 
 struct PinsPart final : SurveyPart {

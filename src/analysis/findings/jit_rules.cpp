@@ -50,7 +50,7 @@ Findings find_dynamic_code(const Survey& survey) {
     return method.type() == "dynamicClass" && is_generated_by_a_program(method.method());
   });
   if (!dynamic_code_threshold.is_reached(growth->amount(), totals.time_ms)) return {};
-  const std::optional<FrameName> place = place_of(part.sites, part.methods.weights());
+  const std::optional<FrameName> place = place_of(survey, part.methods.weights());
   return {{fmt::format("{} were made and compiled at a steady rate, which took {}{}.",
                        counted(totals.count, "dynamic method"), time_in_evidence(totals.time_ms),
                        place ? "; most came from " + frame_in_evidence(*place) : ""),

@@ -100,7 +100,7 @@ Findings find_assembly_leak(const Survey& survey) {
   const auto& part = survey.part<LeaksPart>();
   if (const std::optional<Growth> loads = part.assemblies.growth(survey);
       loads && loads->amount() >= least_assemblies) {
-    const std::optional<FrameName> place = place_of(part.sites, part.assemblies.weights());
+    const std::optional<FrameName> place = place_of(survey, part.assemblies.weights());
     return {{fmt::format("{} loaded {:.0f} more assemblies in {}, at a steady rate, and they stay loaded.",
                          place ? frame_in_evidence(*place) : "The same code", loads->to,
                          time_in_evidence(loads->duration_ms)),
@@ -125,7 +125,7 @@ Findings find_thread_leak(const Survey& survey) {
   return {{count_rose("threads", *growth) + " They are not the thread pool's.",
            starts.empty() ? look_at_counter("thread")
                           : NextStep{"events", "--type Thread/Creating --stacks --limit 10"},
-           std::nullopt, place_of(part.sites, starts)}};
+           std::nullopt, place_of(survey, starts)}};
 }
 
 // Where the samples of allocations have caught one being made.
@@ -134,7 +134,7 @@ std::optional<FrameName> timer_maker(const Survey& survey) {
   std::vector<AllocationRow> rows = part.types;
   std::erase_if(rows,
                 [](const AllocationRow& row) { return !row.name.starts_with("System.Threading.Timer"); });
-  return place_of(part.sites, origins_of(rows));
+  return place_of(survey, origins_of(rows));
 }
 
 Findings find_timer_leak(const Survey& survey) {

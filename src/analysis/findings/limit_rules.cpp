@@ -77,7 +77,7 @@ Findings find_out_of_memory(const Survey& survey) {
                      counted(std::max<uint64_t>(thrown->first_throws(), 1), "OutOfMemoryException"), limits),
          {"exceptions", "--type OutOfMemory --stacks --limit 1"},
          std::nullopt,
-         place_of(part.sites, thrown->origins)}};
+         place_of(survey, thrown->origins)}};
   }
   if (limits.empty()) return {};
   return {{limits.substr(1), heap.empty() ? NextStep{"counters", "--name memory --timeline"}

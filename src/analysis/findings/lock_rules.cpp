@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "pvanalyze/analysis/findings/evidence.h"
-#include "pvanalyze/analysis/findings/route_words.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/locks/locks_subject.h"
 #include "pvanalyze/analysis/stacks/recording_work.h"
@@ -25,10 +24,10 @@ Findings find_contention(const Survey& survey) {
   Finding finding{fmt::format("{} took {:.1f} ms", counted(waits.samples, "wait"), waits.amount),
                   {"contention", "--stacks"},
                   waits.amount};
-  const std::vector<HeavyFrame> waiters = heavy_frames(part.sites, weights, RuntimeFrames::lock_taking);
+  const std::vector<HeavyFrame> waiters = heavy_frames(survey, weights, RuntimeFrames::lock_taking);
   if (!waiters.empty()) {
-    finding.evidence += fmt::format(", {:.0f}% of that in {}", waiters.front().percent,
-                                    words_with_route(waiters.front(), survey));
+    finding.evidence +=
+        fmt::format(", {:.0f}% of that in {}", waiters.front().percent, waiters.front().words);
     finding.place = waiters.front().place;
   }
   finding.evidence += ".";

@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "pvanalyze/analysis/findings/evidence.h"
-#include "pvanalyze/analysis/findings/route_words.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/heap/heap_growth.h"
 #include "pvanalyze/analysis/heap/heap_subject.h"
@@ -32,7 +31,7 @@ Findings find_large_objects(const Survey& survey) {
     evidence += fmt::format("; they were {}, {:.0f}% of all", decimal_size(totals.large_bytes), percent);
   return {{evidence + ".",
            totals.samples > 0 ? NextStep{"alloc", "--top 5 --stacks"} : NextStep{"gcstats", "--details"},
-           gen2s.total_ms, place_of(part.sites, part.large_objects)}};
+           gen2s.total_ms, place_of(survey, part.large_objects)}};
 }
 
 Findings find_allocation_site(const Survey& survey) {
@@ -40,15 +39,15 @@ Findings find_allocation_site(const Survey& survey) {
   if (!part.allocation_sites ||
       survey.per_second(part.allocation_sites->total().amount) < least_bytes_a_second)
     return {};
-  const std::vector<HeavyFrame> sites = heavy_frames(part.sites, origins_of(part.types));
+  const std::vector<HeavyFrame> sites = heavy_frames(survey, origins_of(part.types));
   if (sites.empty() || !allocation_site_threshold.is_reached(sites.front().amount, sites.front().percent))
     return {};
   const HeavyFrame& site = sites.front();
-  return {{fmt::format("{} allocated {}, {:.1f}% of all.", words_with_route(site, survey),
-                       decimal_size(site.amount), site.percent),
-           {"alloc", "--top 5 --stacks"},
-           part.gc.pauses.total_ms * site.percent / 100,
-           site.place}};
+  return {
+      {fmt::format("{} allocated {}, {:.1f}% of all.", site.words, decimal_size(site.amount), site.percent),
+       {"alloc", "--top 5 --stacks"},
+       part.gc.pauses.total_ms * site.percent / 100,
+       site.place}};
 }
 
 NextStep take_two_snapshots(ProcessId process) {

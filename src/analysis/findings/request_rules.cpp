@@ -27,7 +27,7 @@ Explanation explain_thread_time(const TimeUse& use, double thread_ms, const Surv
   const std::optional<Profile>& running = survey.part<CpuPart>().running;
   const double sample_ms = amount_in(running).value_or(0) / std::max(1.0, samples_in(running).value_or(0));
   const std::vector<HeavyFrame> frames = heavy_frames(
-      part.sites(), thread_time_stacks(use, part.evidence().time, survey.processes().front().id, sample_ms));
+      survey, thread_time_stacks(use, part.evidence().time, survey.processes().front().id, sample_ms));
   if (frames.empty() || frames.front().amount < thread_ms / 3) return {"kept a thread busy or blocked"};
   return {"kept a thread in " + frames.front().words, frames.front().place};
 }
@@ -137,7 +137,7 @@ std::vector<Rule> request_rules() {
            .find = find_slow_endpoints,
            .symptom_of = {"deadlock", "stuckThreads", "threadPoolStarvation", "connectionPoolExhausted",
                           "repeatedStatement", "slowConnection", "connectionChurn", "slowOutgoingCall",
-                          "failingOutgoingCall"},
+                          "failingOutgoingCall", "hotMethod", "contention", "gcPausedShare"},
            .replaced_by = {"slowStatement", "longAwait", "latencyOutliers"}},
           {.code = "latencyOutliers",
            .title = "A few very slow requests",

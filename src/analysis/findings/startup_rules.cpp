@@ -83,7 +83,7 @@ Findings find_blocked_startup(const Survey& survey) {
   // The main thread also waits while other threads work for it.
   const double idle_ms = std::min(part.waited_ms, length_ms - part.cpu_ms);
   if (!blocked_startup_threshold.is_reached(idle_ms, percent_of(idle_ms, length_ms))) return {};
-  const std::optional<FrameName> place = place_of(part.locks.sites, part.waits);
+  const std::optional<FrameName> place = place_of(survey, part.waits);
   return {{fmt::format("It took {} until the service ran, and the main thread waited for {} of that{}.",
                        time_in_evidence(length_ms), time_in_evidence(part.waited_ms),
                        place ? ", mostly in " + frame_in_evidence(*place) : ""),

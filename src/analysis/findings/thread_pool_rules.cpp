@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "pvanalyze/analysis/findings/evidence.h"
+#include "pvanalyze/analysis/findings/route_handlers.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/thread_pool/thread_pool_subject.h"
 
@@ -25,8 +26,9 @@ Findings find_starvation(const Survey& survey) {
                                            counted(pool.events.highest_goal, "worker"));
   std::optional<FrameName> place;
   if (!pool.sites.empty()) {
-    place = place_of(survey.part<CpuPart>().sites, pool.sites.front().origins);
-    evidence += fmt::format("; {} blocked them for {:.0f} ms", frame_in_evidence(pool.sites.front().name),
+    place = place_of(survey, pool.sites.front().origins);
+    const FrameName& blocker = place && is_route_handler(*place) ? *place : pool.sites.front().name;
+    evidence += fmt::format("; {} blocked them for {:.0f} ms", frame_in_evidence(blocker),
                             pool.sites.front().blocked_ms);
   }
   const std::optional<double> cost_ms = pool.held_percent ? std::optional(pool.blocked_ms) : std::nullopt;

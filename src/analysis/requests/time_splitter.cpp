@@ -232,8 +232,9 @@ void TimeSplitter::end_lock_wait(const Event& event) {
 // A sample decides for the time since the one before it.
 void TimeSplitter::add_sample(const Event& event, CallSites& sites) {
   const ThreadState* const thread = threads_.find(event.thread_key());
-  if (thread == nullptr || thread->waiting_for_lock) return;
+  if (thread == nullptr) return;
   thread->count_in_begun(event, sites);
+  if (thread->waiting_for_lock) return;
   for_each_enclosing(thread->current.get(), [&](OpenActivity& opened) {
     const auto worker = find_worker(opened.clock, event.thread_key());
     if (worker == opened.clock.workers.end()) return;

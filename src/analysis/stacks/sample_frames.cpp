@@ -48,7 +48,7 @@ void add_marks(std::vector<Location>& locations, SampleMarks marks, ProcessId pr
       return name.kind() == FrameName::Kind::unnamed && !name.module().starts_with("libc.so");
     });
     const auto place = keeps_frames ? caller : locations.erase(locations.begin(), caller);
-    locations.insert(place, {0, code.label(marks.work == RuntimeWork::gc ? "[GC]" : jit_frame)});
+    locations.insert(place, {0, code.label(marks.work == RuntimeWork::gc ? gc_frame : jit_frame)});
   }
   if (marks.system_time == SystemTime::none) return;
   const bool is_estimate = marks.system_time == SystemTime::estimated;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "pvanalyze/analysis/findings/evidence.h"
+#include "pvanalyze/analysis/findings/route_handlers.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/report/name_column.h"
@@ -42,6 +43,16 @@ std::vector<ListedFinding> list_findings(const std::vector<RuledFinding>& findin
   if (!trace.warnings().empty()) add(untrusted_trace(trace.warnings()));
   std::for_each(findings.begin(), findings.end(), add);
   return listed;
+}
+
+void note_inlined_handlers(Messages& messages, const std::vector<ListedFinding>& findings) {
+  const auto is_in_handler = [](const Finding& finding) {
+    return finding.place && is_route_handler(*finding.place);
+  };
+  if (std::none_of(findings.begin(), findings.end(), is_in_handler)) return;
+  messages.note(
+      "a handler that the JIT has inlined into generated code has no name and no lines; to see them, "
+      "start the program with DOTNET_JitNoInline=1, which slows it, and record again");
 }
 
 // An agent reads this into its context, so it stays near 4 KB however long the trace's path or names are. A

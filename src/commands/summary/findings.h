@@ -19,6 +19,8 @@ struct ListedFinding : RuledFinding {
 std::vector<ListedFinding> list_findings(const std::vector<RuledFinding>& findings, const Trace& trace,
                                          const Settings& settings);
 
+void note_inlined_handlers(Messages& messages, const std::vector<ListedFinding>& findings);
+
 void print_findings(TextWriter& text, const std::vector<ListedFinding>& findings);
 Columns<ListedFinding> finding_columns();
 void add_findings(HtmlPage& page, const std::vector<ListedFinding>& findings);

@@ -1,3 +1,4 @@
+#include "pvanalyze/analysis/cpu/cpu_subject.h"
 #include "pvanalyze/analysis/heap/heap_subject.h"
 #include "pvanalyze/analysis/processes/program_end.h"
 #include "pvanalyze/analysis/requests/request_advice.h"
@@ -9,6 +10,34 @@
 
 namespace pvanalyze {
 namespace {
+
+// A process that hangs at anything but a lock looks the same.
+bool was_idle(const Survey& survey) {
+  constexpr double most_percent_of_a_core = 5;
+  const auto& cpu = survey.part<CpuPart>();
+  return cpu.waiting_ms > 0.0 &&
+         survey.percent_of_time(amount_in(cpu.running).value_or(0)) < most_percent_of_a_core;
+}
+
+void hint_at_next_steps(Session& session, const SummaryReport& report) {
+  const Survey& survey = report.survey;
+  const auto hint = [&session](std::string_view text, const NextStep& step) {
+    session.messages().hint(text, next_command_line(step, session.trace(), session.settings()));
+  };
+  if (survey.event_count() > 0 && !report.has_recorded_any_subject()) {
+    hint("the trace has none of the runtime's events that findings rest on. To see what it has:",
+         {"events", "--list"});
+    session.messages().hint("to record the runtime's events:", topics::everything, survey.header().traits);
+  }
+  if (survey.part<RequestsPart>().has_only_times())
+    hint("to see the awaits, statements and calls of these requests:",
+         record_requests(survey.processes().front().id));
+  if (!report.findings.empty()) return;
+  if (survey.has_recorded(topics::heap)) hint("to see what the heap holds:", {"heap"});
+  if (was_idle(survey))
+    hint("the process was nearly idle. If it hangs, this shows where your code waits:",
+         {"cpustacks", "--stack-source waiting --app --group-by line"});
+}
 
 class SummaryCommand final : public Command {
  public:
@@ -52,23 +81,12 @@ class SummaryCommand final : public Command {
     report.findings = list_findings(diagnosis.findings(), trace,
                                     machine ? machine->narrowed_settings() : session.settings());
     if (trigger.firing()) report.trigger.emplace(trace, *trigger.firing(), survey.pass().duration_ms);
+    if (const std::optional<std::string> failure = program_end.failure())
+      session.messages().note(*failure + "; what it printed may say why");
+    note_inlined_handlers(session.messages(), report.findings);
     gates_.judge(session.messages(), {},
                  {read_metrics(survey), gaps_of(trace.warnings(), program_end.failure())});
-    if (survey.event_count() > 0 && !report.has_recorded_any_subject()) {
-      session.messages().hint(
-          "the trace has none of the runtime's events that findings rest on. To see what it has:",
-          next_command_line({"events", "--list"}, trace, session.settings()));
-      session.messages().hint("to record the runtime's events:", topics::everything,
-                              session.trace().header().traits);
-    }
-    if (survey.part<RequestsPart>().has_only_times()) {
-      session.messages().hint(
-          "to see the awaits, statements and calls of these requests:",
-          next_command_line(record_requests(survey.processes().front().id), trace, session.settings()));
-    }
-    if (survey.has_recorded(topics::heap) && report.findings.empty())
-      session.messages().hint("to see what the heap holds:",
-                              next_command_line({"heap"}, trace, session.settings()));
+    hint_at_next_steps(session, report);
     Outcome outcome = Outcome::empty_if(survey.event_count() == 0, topics::everything);
     switch (session.format()) {
       case Format::json:

@@ -32,15 +32,19 @@ SubjectNames subject_names(const Survey& survey) {
   return names;
 }
 
+// A process that crashes takes its last events with it, such as the exception that ended it.
+const char* label_of_absent(const Survey& survey) {
+  if (!survey.window().is_whole()) return "None in Window";
+  return survey.pass().damage.truncated ? "None Before the Cut" : "None Happened";
+}
+
 std::vector<Fact> coverage_facts(const Survey& survey) {
   const auto listed = [](const std::vector<std::string_view>& names) {
     return names.empty() ? "-" : fmt::format("{}", fmt::join(names, ", "));
   };
   const SubjectNames names = subject_names(survey);
   std::vector<Fact> facts{{"Recorded", listed(names.recorded)}};
-  if (!names.none_happened.empty())
-    facts.push_back(
-        {survey.window().is_whole() ? "None Happened" : "None in Window", listed(names.none_happened)});
+  if (!names.none_happened.empty()) facts.push_back({label_of_absent(survey), listed(names.none_happened)});
   if (survey.coverage().knows_providers() || names.not_seen.empty()) {
     facts.push_back({"Not Recorded", listed(names.not_seen)});
   } else {

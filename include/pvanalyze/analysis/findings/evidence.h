@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pvanalyze/analysis/stacks/profile_builder.h"
+#include "pvanalyze/analysis/survey/survey.h"
 
 namespace pvanalyze {
 
@@ -28,18 +29,16 @@ struct HeavyFrame {
   double amount;
   double percent;
   std::optional<FrameName> place;
-  std::optional<FunctionId>
-      route_stub;  // without a place: the method that ASP.NET Core made to call a route's handler
 };
 
 // The first few, the heaviest first. Unnamed frames are left out, and so is the work of being recorded.
-std::vector<HeavyFrame> heavy_frames(CallSites& sites, const std::vector<OriginWeight>& weights,
+std::vector<HeavyFrame> heavy_frames(const Survey& survey, const std::vector<OriginWeight>& weights,
                                      RuntimeFrames runtime_frames = RuntimeFrames::none);
 
-// For Finding::place: the innermost frame of the user's own code in a stack.
-std::optional<FrameName> place_of(CallSites& sites, const Origin& origin);
+// For Finding::place: the innermost frame of the user's own code in a stack, or else a route's handler.
+std::optional<FrameName> place_of(const Survey& survey, const Origin& origin);
 
 // The same for many stacks: the method under which most of their weight lies, with its heaviest line.
-std::optional<FrameName> place_of(CallSites& sites, const std::vector<OriginWeight>& weights);
+std::optional<FrameName> place_of(const Survey& survey, const std::vector<OriginWeight>& weights);
 
 }  // namespace pvanalyze

@@ -25,6 +25,7 @@ struct SampleMarks {
   bool operator==(const SampleMarks&) const = default;
 };
 
+inline constexpr std::string_view gc_frame = "[GC]";
 inline constexpr std::string_view jit_frame = "[JIT]";
 inline constexpr std::string_view kernel_frame = "[kernel]";
 inline constexpr std::string_view estimated_kernel_frame = "[kernel, estimated]";

@@ -70,7 +70,7 @@ class Survey : Analyzer {
 
   Dispatcher& events() { return events_; }
   const TraceHeader& header() const { return header_; }
-  CallSites& sites() { return sites_; }
+  CallSites& sites() const { return sites_; }
 
   // The part of that type, which is made if it is not there yet. So subjects share their analyzers.
   template <class Part>
@@ -119,7 +119,7 @@ class Survey : Analyzer {
   Coverage coverage_;
   ProcessTable process_table_;
   RuntimeAnalyzer runtimes_;
-  CallSites sites_;
+  mutable CallSites sites_;  // It finds each name when that is first asked for.
   std::vector<std::pair<std::type_index, std::unique_ptr<SurveyPart>>> parts_;
   std::vector<const SurveyPart*> subjects_parts_;  // in the order of the subjects
 
