@@ -54,8 +54,8 @@ void TriggerRule::fire(const Firing& firing) {
   firing_ = firing;
   has_fired_ = true;
   keeper_.on_firing(firing.to_stored(clock_));
-  say_now(console_, fmt::format("{} fired at {:.1f} s: {}.", firing.condition, firing.time_ms / 1000,
-                                firing.description));
+  say_now(console_, fmt::format("{} fired at {:.1f} s: {}{}", firing.condition, firing.time_ms / 1000,
+                                firing.description, firing.description.ends_with('.') ? "" : "."));
 }
 
 // Under load the events may be seconds behind, and only they tell how far. Time in which we were not
