@@ -5,7 +5,7 @@
 #
 #   readers   ASan and UBSan in the readers and the recorder. It rebuilds only those, in build/, so it suits .ci/run.
 #   address   ASan and UBSan in everything
-#   threads   TSan, on the tests of all that uses threads
+#   threads   TSan in everything
 #
 # The default is the last two, each of which is a whole build with clang.
 set -euo pipefail
@@ -40,7 +40,7 @@ for kind in "$@"; do
       ;;
     threads)
       build_with_clang tsan
-      build-tsan/pvanalyze_tests '[threads],[gzip],[etl]~[property],[heap],[live]~*refused without the memory*~a thread that cannot*'
+      run_tests build-tsan
       ;;
     *)
       echo "error: '$kind' is none of readers, address and threads" >&2
