@@ -5,7 +5,7 @@
 #   tests/platforms/check.sh [CHECK...]
 #
 # The checks: static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow
-# files_alone.
+# files_alone source_bundle.
 # The default is all. Downloads are kept in build-platforms/, and a second run builds only what has changed.
 #
 #   NATIVE=FILE    a finished build of the same code, to hold the others against; else build/pvanalyze is made
@@ -166,14 +166,17 @@ check_deb() {
   build_static
   (cd build-static && cpack)
   tar -tf build-static/pvanalyze-*-linux-*.tar.gz | grep share/man/man1/pvanalyze.1
-  cmake/source-bundle.sh build-static
-  tar -tf build-static/pvanalyze-*-sources.tar.gz | grep 'glibc_.*\.orig\.tar'
   dpkg --path-include '/usr/share/*' --install build-static/pvanalyze_*.deb
   works_elsewhere /usr/bin/pvanalyze
   diff --recursive cmake/notices /usr/share/doc/pvanalyze/notices
   man --warnings pvanalyze 2>"$work/man-warnings" | grep -- '--fail-if CONDITION'
   [[ ! -s $work/man-warnings ]]
   dpkg --purge pvanalyze
+}
+
+check_source_bundle() {
+  cmake/source-bundle.sh "$work"
+  tar -tf "$work"/pvanalyze-*-sources.tar.gz | grep 'glibc_.*\.orig\.tar'
 }
 
 check_dotnet_tool() {
@@ -221,7 +224,8 @@ check_workflow() {
 }
 
 (($# > 0)) ||
-  set -- static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow files_alone
+  set -- static deb dotnet_tool windows arm64 libcxx current_libraries git_url bare_debian completions workflow files_alone \
+    source_bundle
 for check in "$@"; do
   echo "=== $check"
   "check_$check"
