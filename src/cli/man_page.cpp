@@ -29,7 +29,7 @@ void write_man_option(Output& out, const Option& option) {
 
 // A list of providers, and even one with its arguments, is too long for a line.
 void write_man_command_line(Output& out, std::string_view line) {
-  out.print(".IP \"\" 2\n\\fB{}\\fR\n", roff(line, ",;:=/"));
+  out.print(".IP \"\" 2\n\\fB{}\\fR\n", roff(line, ",;:=/."));
 }
 
 void write_man_section(Output& out, const Invocation& invocation) {

@@ -73,37 +73,39 @@ std::vector<HeavyFrame> hot_frames(const Survey& survey, CpuPart& cpu) {
   return hot;
 }
 
-struct Calls {
-  double cpu_ms = 0;
-  std::vector<OriginWeight> weights;
-};
-
-// The time of the user's method that has most, if each gets that of the libraries and the kernel beneath it.
-// The GC and the JIT have findings of their own.
-Calls busiest_caller(const Survey& survey, CpuPart& cpu) {
-  ProfileBuilder builder(survey.sites().code(), Unit::count, RuntimeFrames::none);
-  const Profile& profile = builder.profile();
-  RecordingWork recording(survey.sites());
-  const auto takes_the_time = [&profile](FrameId id) {
+// The innermost of the user's own frames. Nothing for the GC and the JIT, which have findings of their own.
+std::optional<FrameId> own_caller_in(const Profile& profile, Path frames) {
+  const auto caller = std::find_if(frames.rbegin(), frames.rend(), [&profile](FrameId id) {
     return may_be_own_code(profile.frame(id)) || profile.name(id) == gc_frame ||
            profile.name(id) == jit_frame;
-  };
-  OrderedMap<FrameId, Calls> by_caller;
-  for (const OriginWeight& entry : running_weights(cpu)) {
-    const std::optional<PathId> path = builder.path_of(survey.sites(), entry.origin);
-    if (!path || recording.includes(entry.origin.site)) continue;
-    const Path frames = profile.frames(*path);
-    const auto caller = std::find_if(frames.rbegin(), frames.rend(), takes_the_time);
-    if (caller == frames.rend() || !may_be_own_code(profile.frame(*caller))) continue;
-    Calls& calls = by_caller[*caller];
-    calls.cpu_ms += entry.weight.amount;
-    calls.weights.push_back(entry);
-  }
-  Calls busiest;
-  for (auto& [frame, calls] : by_caller) {
-    if (calls.cpu_ms > busiest.cpu_ms) busiest = std::move(calls);
-  }
+  });
+  if (caller == frames.rend() || !may_be_own_code(profile.frame(*caller))) return std::nullopt;
+  return *caller;
+}
+
+// The user's method that has most time, if each gets that of the libraries and the kernel beneath it.
+std::pair<double, FrameId> busiest_caller(const Profile& running) {
+  HashMap<FrameId, double> times_ms;
+  std::pair<double, FrameId> busiest;
+  running.for_each_stack([&](Path frames, const Weight& weight) {
+    if (const std::optional<FrameId> caller = own_caller_in(running, frames))
+      busiest = std::max(busiest, {times_ms[*caller] += weight.amount, *caller});
+  });
   return busiest;
+}
+
+// The samples that count for that method, less the work of being recorded.
+std::vector<OriginWeight> weights_of_caller(const FrameName& method, CpuPart& cpu) {
+  ProfileBuilder builder(cpu.sites.code(), Unit::count, RuntimeFrames::none);
+  const Profile& profile = builder.profile();
+  RecordingWork recording(cpu.sites);
+  std::vector<OriginWeight> weights = running_weights(cpu);
+  std::erase_if(weights, [&](const OriginWeight& entry) {
+    const std::optional<PathId> path = builder.path_of(cpu.sites, entry.origin);
+    const std::optional<FrameId> caller = path ? own_caller_in(profile, profile.frames(*path)) : std::nullopt;
+    return !caller || profile.name(*caller) != method.full() || recording.includes(entry.origin.site);
+  });
+  return weights;
 }
 
 // One line can keep a core busy with no method being hot: in many small ones, in unnamed code, or in the
@@ -114,15 +116,17 @@ Findings find_busy_caller(const Survey& survey, CpuPart& cpu) {
     return busy_caller_threshold.is_reached(cpu_ms, percent_of(cpu_ms, all_ms)) &&
            survey.percent_of_time(cpu_ms) >= least_busy_percent_of_a_core;
   };
-  if (!is_busy(all_ms)) return {};
-  const Calls calls = busiest_caller(survey, cpu);
-  const std::optional<FrameName> place =
-      is_busy(calls.cpu_ms) ? place_of(survey, calls.weights) : std::nullopt;
+  const auto [most_ms, caller] = busiest_caller(*cpu.running);
+  if (!is_busy(most_ms)) return {};
+  const std::vector<OriginWeight> weights = weights_of_caller(cpu.running->frame(caller).name, cpu);
+  double caller_ms = 0;
+  for (const OriginWeight& entry : weights) caller_ms += entry.weight.amount;
+  const std::optional<FrameName> place = is_busy(caller_ms) ? place_of(survey, weights) : std::nullopt;
   if (!place) return {};
   return {{fmt::format("{} and the library code that it calls ran for {}.", frame_in_evidence(*place),
-                       share_of_cpu_time(calls.cpu_ms, percent_of(calls.cpu_ms, all_ms), cpu)),
+                       share_of_cpu_time(caller_ms, percent_of(caller_ms, all_ms), cpu)),
            {"calltree", "--hot-path"},
-           calls.cpu_ms,
+           caller_ms,
            place}};
 }
 
