@@ -2,6 +2,7 @@
 
 #include "pvanalyze/base/errors.h"
 #include "pvanalyze/sources/nettrace/metadata.h"
+
 namespace pvanalyze::record {
 
 std::optional<nettrace::TickRange> TraceBlock::time() const {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "pvanalyze/record/trace_copier.h"
+#include "support/buffer_writer.h"
 #include "support/trace_builder.h"
 
 namespace pvanalyze::test {
@@ -25,8 +26,7 @@ struct CopierRig {
   }
 
   Buffer file;
-  record::TraceWriter writer{
-      [this](std::string_view bytes) { file.insert(file.end(), bytes.begin(), bytes.end()); }};
+  record::TraceWriter writer = writer_into(file);
   record::TraceCopier copier;
 
  private:

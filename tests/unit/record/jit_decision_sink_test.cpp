@@ -2,6 +2,7 @@
 #include "pvanalyze/record/jit_decision_sink.h"
 
 #include "pvanalyze/record/runtime_stream.h"
+#include "support/buffer_writer.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/read_back.h"
@@ -11,8 +12,7 @@ namespace {
 
 Buffer with_short_decisions(const Buffer& trace) {
   Buffer file;
-  record::TraceWriter writer(
-      [&file](std::string_view bytes) { file.insert(file.end(), bytes.begin(), bytes.end()); });
+  record::TraceWriter writer = writer_into(file);
   record::JitDecisionSink sink(writer);
   record::StreamSplitter().take(trace, sink);
   sink.end(true);

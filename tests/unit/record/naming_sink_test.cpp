@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "pvanalyze/symbols/pdb/portable_pdb.h"
+#include "support/buffer_writer.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/read_back.h"
@@ -18,8 +19,7 @@ struct NamedTrace {
 
 NamedTrace with_needed_names(const Buffer& trace, const std::filesystem::path& program_folder = {}) {
   NamedTrace named;
-  record::TraceWriter writer(
-      [&named](std::string_view bytes) { named.file.insert(named.file.end(), bytes.begin(), bytes.end()); });
+  record::TraceWriter writer = writer_into(named.file);
   record::NamingSink sink(record::PdbSearch({""}, (program_folder / "Lines").string()), writer);
   record::StreamSplitter splitter;
   splitter.take(trace, sink);

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "support/buffer_writer.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/read_back.h"
@@ -29,8 +30,7 @@ class RingPlayer final : public record::TraceSink {
 
   Buffer saved(Ticks until = latest_ticks) {
     Buffer file;
-    record::TraceWriter writer(
-        [&file](std::string_view bytes) { file.insert(file.end(), bytes.begin(), bytes.end()); });
+    record::TraceWriter writer = writer_into(file);
     ring.save(writer, until);
     return file;
   }

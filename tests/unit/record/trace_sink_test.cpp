@@ -1,5 +1,6 @@
 #include "pvanalyze/record/renumbering.h"
 #include "pvanalyze/record/runtime_stream.h"
+#include "support/buffer_writer.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/trace_builder.h"
@@ -36,8 +37,7 @@ class ForgetfulSink final : public record::TraceSink {
 
 Buffer without_blocks_before(double from_ms, const Buffer& trace) {
   Buffer file;
-  record::TraceWriter writer(
-      [&file](std::string_view bytes) { file.insert(file.end(), bytes.begin(), bytes.end()); });
+  record::TraceWriter writer = writer_into(file);
   ForgetfulSink sink(from_ms, writer);
   record::StreamSplitter().take(trace, sink);
   sink.end(true);
