@@ -62,6 +62,10 @@ FrameName FrameName::of_label(std::string_view text) {
   return {Kind::label, {.method = text}};
 }
 
+FrameName FrameName::of_handler(std::string_view route) {
+  return {Kind::handler, {.method = fmt::format("[handler of {}]", route)}};
+}
+
 std::string SourceLine::text() const {
   return fmt::format("{}:{}", file_name_of(file), number);
 }

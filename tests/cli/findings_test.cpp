@@ -169,6 +169,19 @@ TEST_CASE("a handler that was inlined into a generated method is named by its ro
   CHECK(row_with(findings_of(trace), "code", "hotMethod")["method"] == "[handler of GET /score]");
 }
 
+TEST_CASE("an inlined handler has its route in the trace of a service that crashed", "[findings]") {
+  ServiceTrace trace;
+  const Stack stack{trace.loaded_method("dynamicClass", "lambda_method4"),
+                    trace.loaded_method("Microsoft.AspNetCore.Routing.EndpointMiddleware", "Invoke",
+                                        "/app/Microsoft.AspNetCore.Routing.dll")};
+  trace.start_request({1, 1}, 0, "/score", 2);
+  trace.samples(1, 400, 2, stack);
+  Buffer cut = trace.finish();
+  cut.resize(cut.size() - 20);
+  CHECK(row_with(json_of(cut, "summary")["findings"], "code", "hotMethod")["method"] ==
+        "[handler of GET /score]");
+}
+
 TEST_CASE("any finding in an inlined handler has that for its place, and a note says how to get the line",
           "[findings]") {
   ServiceTrace trace;

@@ -62,6 +62,13 @@ uint64_t RuntimeTrace::method(std::string_view type, std::string_view name, std:
   return start + 1;
 }
 
+uint64_t RuntimeTrace::loaded_method(std::string_view type, std::string_view name, std::string_view path) {
+  const uint64_t start = 0x4000000 + events_.size() * method_size;
+  runtime(152, 1, 0, 1, Payload().u64(start).u64(1).u32(0).u32(0).text(path).text("").u16(0));
+  runtime(143, 2, 0, 1, method_payload(start, type, name, 0, start));
+  return start + 1;
+}
+
 void RuntimeTrace::load(double ms, uint64_t address, std::string_view name) {
   runtime(143, 2, ms, 1, method_payload(address, "App.Emitted", name));
 }

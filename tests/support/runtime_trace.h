@@ -31,6 +31,8 @@ class RuntimeTrace {
 
   // Lists a method and its module in the rundown, and returns an address within it.
   uint64_t method(std::string_view type, std::string_view name, std::string_view path = app_path);
+  // The same by the events of their loading, which need no rundown.
+  uint64_t loaded_method(std::string_view type, std::string_view name, std::string_view path = app_path);
   void load(double ms, uint64_t address, std::string_view name);
   void unload(double ms, uint64_t address, std::string_view name);
   // A code version above 0 is a higher tier.

@@ -33,6 +33,7 @@ class FrameName {
     symbol,   // native code
     unnamed,  // code of which at most the module is known
     type,     // a managed type, in a table that ranks those
+    handler,  // a route's handler that was inlined, and is known only by its route
   };
 
   FrameName() = default;
@@ -49,8 +50,11 @@ class FrameName {
   static FrameName of_offset(std::string_view module, uint64_t offset);
   static FrameName of_label(std::string_view text);
   static FrameName of_type(std::string_view type);
+  // "[handler of GET /cart]"
+  static FrameName of_handler(std::string_view route);
 
   Kind kind() const { return kind_; }
+  bool is_handler() const { return kind_ == Kind::handler; }
 
   // A copy of this method within that one. Its name says so: a small helper is hot because of where it is
   // used, and it has no machine code of its own.

@@ -31,8 +31,7 @@ std::string application_caller_text(const Profile& profile, const FrameTotals& l
 std::string words_for_leaf(const Profile& profile, const FrameTotals& leaf,
                            const std::optional<FrameName>& place) {
   const FrameName& name = profile.frame(leaf.frame).name;
-  if (!place || !is_route_handler(*place))
-    return frame_in_evidence(name) + application_caller_text(profile, leaf);
+  if (!place || !place->is_handler()) return frame_in_evidence(name) + application_caller_text(profile, leaf);
   if (is_compiled_expression(name)) return place->full();
   return fmt::format("{} (from {})", frame_in_evidence(name), place->full());
 }
@@ -40,7 +39,7 @@ std::string words_for_leaf(const Profile& profile, const FrameTotals& leaf,
 }  // namespace
 
 std::string frame_in_evidence(const FrameName& name) {
-  if (is_route_handler(name)) return name.full();
+  if (name.is_handler()) return name.full();
   return std::string(last_units(name.shortened(evidence_name_room), evidence_name_room));
 }
 
@@ -80,6 +79,10 @@ std::vector<HeavyFrame> heavy_frames(const Survey& survey, const std::vector<Ori
   return heavy;
 }
 
+bool may_have_names(const Survey& survey, const Origin& origin) {
+  return survey.sites().code().can_name(origin.thread.process) || survey.pass().damage.truncated;
+}
+
 std::optional<FrameName> place_of(const Survey& survey, const Origin& origin) {
   return place_of(survey, {{origin, {1, 1}}});
 }
@@ -89,10 +92,7 @@ std::optional<FrameName> place_of(const Survey& survey, const std::vector<Origin
   ProfileBuilder builder(sites.code(), Unit::count, RuntimeFrames::none,
                          {.grouping = Grouping::line, .app = true});
   for (const auto& [origin, weight] : weights) {
-    // Asking for the names of a trace that has none would only raise a warning. One that was cut short has a
-    // warning anyway, and may have the names of all that was compiled.
-    if (sites.code().can_name(origin.thread.process) || survey.pass().damage.truncated)
-      builder.add(sites, origin, weight);
+    if (may_have_names(survey, origin)) builder.add(sites, origin, weight);
   }
   const Profile& profile = builder.profile();
   std::vector<FrameTotals> lines = top_frames(profile, Ranking::exclusive);

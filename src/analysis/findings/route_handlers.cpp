@@ -1,18 +1,16 @@
 #include "pvanalyze/analysis/findings/route_handlers.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "pvanalyze/analysis/findings/evidence.h"
 #include "pvanalyze/analysis/requests/requests_part.h"
 #include "request_evidence.h"
 
 namespace pvanalyze {
 namespace {
 
-constexpr std::string_view handler_prefix = "[handler of ";
-
-std::optional<FunctionId> route_stub_of(CallSites& sites, const std::vector<OriginWeight>& weights) {
+std::optional<FunctionId> route_stub_of(const Survey& survey, const std::vector<OriginWeight>& weights) {
+  CallSites& sites = survey.sites();
   const auto is_stub_and_server = [&code = sites.code()](FunctionId callee, FunctionId caller) {
     return is_compiled_expression(code.function(callee).name) &&
            code.function(caller).name.module().starts_with("Microsoft.AspNetCore.");
@@ -21,7 +19,7 @@ std::optional<FunctionId> route_stub_of(CallSites& sites, const std::vector<Orig
   double total = 0;
   for (const auto& [origin, weight] : weights) {
     total += weight.amount;
-    if (!sites.code().can_name(origin.thread.process)) continue;
+    if (!may_have_names(survey, origin)) continue;
     const std::vector<FunctionId>& methods = sites.methods(origin.site);
     const auto stub = std::adjacent_find(methods.begin(), methods.end(), is_stub_and_server);
     if (stub != methods.end()) amounts[*stub] += weight.amount;
@@ -61,14 +59,10 @@ bool is_compiled_expression(const FrameName& name) {
 }
 
 std::optional<FrameName> route_handler_of(const Survey& survey, const std::vector<OriginWeight>& weights) {
-  const std::optional<FunctionId> stub = route_stub_of(survey.sites(), weights);
+  const std::optional<FunctionId> stub = route_stub_of(survey, weights);
   if (!stub) return std::nullopt;
   const std::string_view endpoint = endpoint_of_stub(survey.part<RequestsPart>(), *stub).value_or("a route");
-  return FrameName::of_label(fmt::format("{}{}]", handler_prefix, endpoint));
-}
-
-bool is_route_handler(const FrameName& name) {
-  return name.full().starts_with(handler_prefix);
+  return FrameName::of_handler(endpoint);
 }
 
 }  // namespace pvanalyze

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "pvanalyze/analysis/findings/evidence.h"
-#include "pvanalyze/analysis/findings/route_handlers.h"
 #include "pvanalyze/analysis/findings/rules.h"
 #include "pvanalyze/analysis/thread_pool/thread_pool_subject.h"
 
@@ -27,7 +26,7 @@ Findings find_starvation(const Survey& survey) {
   std::optional<FrameName> place;
   if (!pool.sites.empty()) {
     place = place_of(survey, pool.sites.front().origins);
-    const FrameName& blocker = place && is_route_handler(*place) ? *place : pool.sites.front().name;
+    const FrameName& blocker = place && place->is_handler() ? *place : pool.sites.front().name;
     evidence += fmt::format("; {} blocked them for {:.0f} ms", frame_in_evidence(blocker),
                             pool.sites.front().blocked_ms);
   }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "pvanalyze/analysis/findings/evidence.h"
-#include "pvanalyze/analysis/findings/route_handlers.h"
 #include "pvanalyze/base/text.h"
 #include "pvanalyze/commands/framework/next_command.h"
 #include "pvanalyze/report/name_column.h"
@@ -47,7 +46,7 @@ std::vector<ListedFinding> list_findings(const std::vector<RuledFinding>& findin
 
 void note_inlined_handlers(Messages& messages, const std::vector<ListedFinding>& findings) {
   const auto is_in_handler = [](const Finding& finding) {
-    return finding.place && is_route_handler(*finding.place);
+    return finding.place && finding.place->is_handler();
   };
   if (std::none_of(findings.begin(), findings.end(), is_in_handler)) return;
   messages.note(

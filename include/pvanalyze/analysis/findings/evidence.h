@@ -35,6 +35,10 @@ struct HeavyFrame {
 std::vector<HeavyFrame> heavy_frames(const Survey& survey, const std::vector<OriginWeight>& weights,
                                      RuntimeFrames runtime_frames = RuntimeFrames::none);
 
+// Asking for the names of a trace that has none would only raise a warning. One that was cut short has a
+// warning anyway, and may have the names of all that was compiled.
+bool may_have_names(const Survey& survey, const Origin& origin);
+
 // For Finding::place: the innermost frame of the user's own code in a stack, or else a route's handler.
 std::optional<FrameName> place_of(const Survey& survey, const Origin& origin);
 

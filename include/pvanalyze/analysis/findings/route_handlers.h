@@ -17,7 +17,4 @@ bool is_compiled_expression(const FrameName& name);
 // "[handler of GET /cart/{id}]", if more than half of the weight lies under one such method.
 std::optional<FrameName> route_handler_of(const Survey& survey, const std::vector<OriginWeight>& weights);
 
-// Whether it is a name that the last function gave.
-bool is_route_handler(const FrameName& name);
-
 }  // namespace pvanalyze
