@@ -49,6 +49,16 @@ double cpu_ms_in(const ProcessReadings& readings, const Window& window) {
   return sum_ms;
 }
 
+// Shrinks the parts alike if they exceed that time. Returns their sum.
+double fit_within(double most_ms, std::vector<UnsampledTime::Part>& parts) {
+  double sum_ms = 0;
+  for (const UnsampledTime::Part& part : parts) sum_ms += part.cpu_ms;
+  if (sum_ms <= most_ms) return sum_ms;
+  if (most_ms <= 0) parts.clear();
+  for (UnsampledTime::Part& part : parts) part.cpu_ms *= most_ms / sum_ms;
+  return std::max(0.0, most_ms);
+}
+
 // No reading has the last moments of a thread. Their times are those at which the process used more than its
 // threads account for.
 void add_ended_threads(const Origin& origin, double cpu_ms, const ProcessReadings& readings,
@@ -76,7 +86,7 @@ void UnsampledTime::add_sample(ThreadKey thread, double time_ms, double interval
   process.sampled_ms += interval_ms;
   process.interval_ms = interval_ms;
   process.covers_system_time = covers_system_time;
-  if (!covers_system_time) process.threads[thread.thread].sampled_ms[slice_of(time_ms)] += interval_ms;
+  process.threads[thread.thread].sampled_ms[slice_of(time_ms)] += interval_ms;
 }
 
 void UnsampledTime::add_system_call(const Origin& origin, double time_ms) {
@@ -93,34 +103,37 @@ std::vector<UnsampledTime::Part> UnsampledTime::parts(ProcessId process, const P
   const auto found = processes_.find(process);
   const ProcessSamples& samples = found == processes_.end() ? no_samples : found->second;
   double missing_ms = cpu_ms_in(readings, window) - samples.sampled_ms;
+  const ThreadKey no_one{process, no_thread};
+
+  // The kernel counts lost records of any kind.
+  std::vector<Part> lost;
   for (const auto& [time_ms, count] : samples.losses)
-    missing_ms -= static_cast<double>(count) * samples.interval_ms;
+    lost.push_back({{no_one, sites.labelled("[lost samples]")},
+                    time_ms,
+                    static_cast<double>(count) * samples.interval_ms});
+  missing_ms -= fit_within(missing_ms, lost);
 
   std::vector<Part> parts;
-  if (!samples.covers_system_time && missing_ms >= least_unsampled_ms) {
+  if (missing_ms >= least_unsampled_ms) {
     static const ThreadSamples never_sampled;
+    const SiteId nowhere =
+        sites.labelled(samples.covers_system_time ? "[between samples]" : estimated_kernel_frame);
     for (const auto& [id, thread] : readings.threads) {
       const auto its = samples.threads.find(id);
-      add_system_time({process, id}, its == samples.threads.end() ? never_sampled : its->second, readings,
-                      window, sites.labelled(estimated_kernel_frame), parts);
+      add_thread_time({process, id}, its == samples.threads.end() ? never_sampled : its->second, readings,
+                      window, nowhere, parts);
     }
   }
+  for (Part& part : parts) part.is_system_time = !samples.covers_system_time;
   // One interval can run on from one thread into the next, so one thread's lack may be another's gain.
-  double placed_ms = 0;
-  for (const Part& part : parts) placed_ms += part.cpu_ms;
-  for (Part& part : parts) part.cpu_ms *= std::min(1.0, missing_ms / placed_ms);
+  missing_ms -= fit_within(missing_ms, parts);
 
-  const ThreadKey no_one{process, no_thread};
-  add_ended_threads({no_one, sites.labelled("[ended threads]")}, missing_ms - placed_ms, readings, window,
-                    parts);
-  for (const auto& [time_ms, count] : samples.losses)
-    parts.push_back({{no_one, sites.labelled("[lost samples]")},
-                     time_ms,
-                     static_cast<double>(count) * samples.interval_ms});
+  add_ended_threads({no_one, sites.labelled("[ended threads]")}, missing_ms, readings, window, parts);
+  parts.insert(parts.end(), lost.begin(), lost.end());
   return parts;
 }
 
-void UnsampledTime::add_system_time(ThreadKey key, const ThreadSamples& samples,
+void UnsampledTime::add_thread_time(ThreadKey key, const ThreadSamples& samples,
                                     const ProcessReadings& readings, const Window& window, SiteId nowhere,
                                     std::vector<Part>& parts) {
   std::map<int64_t, std::vector<const ThreadUse*>> uses;  // by slice
@@ -146,7 +159,7 @@ void UnsampledTime::add_system_time(ThreadKey key, const ThreadSamples& samples,
     for (size_t at = 0; at < count; ++at) {
       const SiteId site = calls.empty() ? nowhere : calls[turn++ % calls.size()].site;
       const double end_ms = readings.end_ms(*its_uses[at * its_uses.size() / count]);
-      parts.push_back({{key, site}, end_ms, missing_ms / static_cast<double>(count), true});
+      parts.push_back({{key, site}, end_ms, missing_ms / static_cast<double>(count)});
     }
     missing_ms = 0;
   }

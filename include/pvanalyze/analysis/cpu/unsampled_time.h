@@ -4,6 +4,9 @@
 // system time. A few samples land just after a system call. Each thread's missing time goes to the stacks of
 // those that are nearest in time. That is an estimate: it goes by the number of calls, and not by their
 // length.
+//
+// With privilege little is missing: what the kernel spends on switching threads, and each thread's time since
+// its last sample. That has no place.
 #pragma once
 
 #include <map>
@@ -51,7 +54,7 @@ class UnsampledTime {
     bool covers_system_time = false;
   };
 
-  static void add_system_time(ThreadKey key, const ThreadSamples& samples, const ProcessReadings& readings,
+  static void add_thread_time(ThreadKey key, const ThreadSamples& samples, const ProcessReadings& readings,
                               const Window& window, SiteId nowhere, std::vector<Part>& parts);
 
   HashMap<ProcessId, ProcessSamples> processes_;

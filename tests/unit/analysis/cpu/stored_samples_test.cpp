@@ -95,10 +95,21 @@ TEST_CASE("with privilege the kernel's time is sampled, and nothing is estimated
   CHECK_THAT(story.folded().out, has("Work();[kernel] 30000\n") && !has("estimated"));
 }
 
+TEST_CASE("with privilege, a thread's time that no sample has still counts", "[sampler]") {
+  KernelStory story;
+  story.covers_system_time = 1;
+  story.ran(0, 70, {story.work});
+  story.read_until(100);
+  const Result result = story.folded();
+  CHECK_THAT(result.out, has("Work() 70000\n") && has("[between samples] 30000\n"));
+  CHECK_THAT(result.err, !has("the kernel's own"));
+}
+
 TEST_CASE("lost samples keep their time, in a row of their own", "[sampler]") {
   KernelStory story;
   story.ran(0, 70, {story.work});
-  store(story, 95, collector::LostSamples{{}, 30});
+  // Records of other kinds are in the count too.
+  store(story, 95, collector::LostSamples{{}, GENERATE(30U, 200U)});
   story.read_until(100);
   CHECK_THAT(story.folded().out, has("[lost samples] 30000\n") && !has("estimated"));
 }
