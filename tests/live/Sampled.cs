@@ -27,6 +27,9 @@ internal static class Sampled
             case "inlined":
                 Inlined();
                 break;
+            case "threads":
+                ShortThreads();
+                break;
             default:
                 OutsideManagedCode();
                 break;
@@ -78,6 +81,25 @@ internal static class Sampled
         for (int i = 0; i < 100_000; i++) { x = (x ^ (x >> 29)) * Odd; } // site: inlined
         return x;
     }
+
+    // The same work, far less than a millisecond of it, on a new thread and on this one.
+    [MethodImpl(Kept)]
+    private static void ShortThreads()
+    {
+        while (HasTime)
+        {
+            Thread thread = new(PieceOnNewThread);
+            thread.Start();
+            PieceOnOldThread();
+            thread.Join();
+        }
+    }
+
+    [MethodImpl(Kept)]
+    private static void PieceOnNewThread() => sink = Stir(Stir(sink | 1));
+
+    [MethodImpl(Kept)]
+    private static void PieceOnOldThread() => sink = Stir(Stir(sink | 1));
 
     [MethodImpl(Kept)]
     private static void OutsideManagedCode()

@@ -88,6 +88,11 @@ class SamplerChecks:
         expect(".Stir(" in hottest["name"] and hottest["line"] == line_marked("inlined"),
                "in a program that was started, an inlined method has its own frame and line")
 
+    def short_threads(self) -> None:
+        self.collect("--", self.target, "sampled", "threads", "2").check_returncode()
+        share = self.share(".PieceOnNewThread(", within=".PieceOn")
+        expect(0.35 < share < 0.65, f"threads that are shorter than an interval get {share:.0%} of 50%")
+
     def outside_managed_code(self) -> None:
         counted = int(self.collect("--", self.target, "sampled", "outside", "2").stdout.split()[-1])
         result = self.profile()
@@ -119,6 +124,7 @@ class SamplerChecks:
         for _ in range(5):
             self.attached()
         self.inlined()
+        self.short_threads()
         self.outside_managed_code()
 
 

@@ -8,6 +8,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 
@@ -15,15 +16,13 @@
 
 namespace pvanalyze {
 
-// Not a round number: work that repeats every millisecond would always be met at the same place.
-inline constexpr std::chrono::microseconds kernel_sampling_interval{967};
-
 // What the kernel has written into a ring since it was last emptied. The positions only ever rise, and stand
 // for those modulo the size.
 struct RingContent {
   Bytes ring;
   uint64_t begin = 0;
   uint64_t end = 0;
+  size_t processor = 0;  // counted among those that have a ring
 };
 
 struct SamplerRefusal {
@@ -41,6 +40,17 @@ class SampleRings {
   // It covers the threads that start later too.
   virtual void start() = 0;
   virtual void stop() = 0;
+
+  // Whether a thread was there when the rings were opened. Any other keeps the interval that it inherited.
+  virtual bool is_original(uint32_t thread) const = 0;
+
+  // An interval is drawn at random, around a millisecond. This draws another for an original thread, on one
+  // processor.
+  virtual std::optional<std::chrono::nanoseconds> redraw_interval(uint32_t thread, size_t processor) = 0;
+
+  // Samples these threads a second time at a shorter interval, and the threads that they start from now on.
+  // It ends what the call before began. Returns whether the kernel allowed it.
+  virtual bool sample_closely(std::span<const uint32_t> threads, std::chrono::nanoseconds interval) = 0;
 
   // A ring may hold no more than 60 ms. The bytes are valid only during the call of `visit`.
   virtual void drain(const std::function<void(const RingContent&)>& visit) = 0;

@@ -14,6 +14,8 @@
 #include <cerrno>
 #include <ctime>
 #include <filesystem>
+#include <map>
+#include <random>
 #include <system_error>
 #include <vector>
 
@@ -31,6 +33,11 @@ constexpr size_t largest_ring_pages = 512;
 constexpr size_t smallest_ring_pages = 32;
 constexpr size_t pages_of_all_rings = 2048;
 
+std::chrono::nanoseconds draw_sampling_interval() {
+  std::random_device random;
+  return std::chrono::microseconds(std::uniform_int_distribution(800, 1200)(random));
+}
+
 // record/sampler/perf_records.cpp reads what is asked for here.
 perf_event_attr sampling_attributes() {
   constexpr uint64_t general_registers = 0xFF01FF;
@@ -38,8 +45,8 @@ perf_event_attr sampling_attributes() {
   attributes.size = sizeof attributes;
   attributes.type = PERF_TYPE_SOFTWARE;
   attributes.config = PERF_COUNT_SW_CPU_CLOCK;
-  attributes.sample_period = std::chrono::nanoseconds(kernel_sampling_interval).count();
-  attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CALLCHAIN |
+  attributes.sample_period = static_cast<uint64_t>(draw_sampling_interval().count());
+  attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
                            PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   attributes.sample_regs_user = general_registers;
   attributes.sample_stack_user = 8192;
@@ -48,11 +55,25 @@ perf_event_attr sampling_attributes() {
   attributes.exclude_callchain_kernel = 1;  // Some kernels refuse without it, even with `exclude_kernel`.
   attributes.inherit = 1;
   attributes.inherit_thread = 1;
+  attributes.task = 1;
   attributes.mmap = 1;
   attributes.mmap2 = 1;
   attributes.use_clockid = 1;
   attributes.clockid = CLOCK_MONOTONIC;  // the runtime's
   return attributes;
+}
+
+// The usual events tell of threads and mappings. A smaller copy of the stack leaves room in the rings.
+perf_event_attr close_sampling_attributes(perf_event_attr usual, std::chrono::nanoseconds interval) {
+  usual.sample_period = static_cast<uint64_t>(interval.count());
+  usual.sample_stack_user = 4096;
+  usual.disabled = usual.task = usual.mmap = usual.mmap2 = 0;
+  return usual;
+}
+
+int open_perf_event(const perf_event_attr& attributes, pid_t thread, int processor) {
+  return static_cast<int>(
+      syscall(SYS_perf_event_open, &attributes, thread, processor, -1, PERF_FLAG_FD_CLOEXEC));
 }
 
 SamplerRefusal refusal_for(int error) {
@@ -86,9 +107,10 @@ class PerfRings final : public SampleRings {
   PerfRings& operator=(const PerfRings&) = delete;
 
   ~PerfRings() override {
+    end_close_sampling();
     unmap_rings();
     for (const Processor& processor : processors_) {
-      for (const int event : processor.events) close(event);
+      for (const auto& [thread, event] : processor.events) close(event);
     }
   }
 
@@ -108,25 +130,59 @@ class PerfRings final : public SampleRings {
         return SamplerRefusal{false, "no more memory may be locked; raise the limit with `ulimit -l`"};
     }
     for (const Processor& processor : processors_) {
-      for (const int event : std::span(processor.events).subspan(1)) {
-        if (ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, processor.events.front()) != 0) return refusal_for(errno);
+      for (const auto& [thread, event] : processor.events) {
+        if (!processor.joins_ring(event)) return refusal_for(errno);
       }
     }
     return std::nullopt;
   }
 
   void drain(const std::function<void(const RingContent&)>& visit) override {
-    for (const Processor& processor : processors_) {
-      auto& control = *reinterpret_cast<perf_event_mmap_page*>(processor.memory.data());
+    for (size_t processor = 0; processor < processors_.size(); ++processor) {
+      const std::span<uint8_t> memory = processors_[processor].memory;
+      auto& control = *reinterpret_cast<perf_event_mmap_page*>(memory.data());
       const uint64_t end = std::atomic_ref(control.data_head).load(std::memory_order_acquire);
       if (end == control.data_tail) continue;
-      visit({processor.memory.subspan(ring_page_size), control.data_tail, end});
+      visit({memory.subspan(ring_page_size), control.data_tail, end, processor});
       std::atomic_ref(control.data_tail).store(end, std::memory_order_release);
     }
   }
 
   void start() override { tell_all_events(PERF_EVENT_IOC_ENABLE); }
-  void stop() override { tell_all_events(PERF_EVENT_IOC_DISABLE); }
+
+  void stop() override {
+    end_close_sampling();
+    tell_all_events(PERF_EVENT_IOC_DISABLE);
+  }
+
+  bool is_original(uint32_t thread) const override {
+    return processors_.front().events.contains(static_cast<pid_t>(thread));
+  }
+
+  std::optional<std::chrono::nanoseconds> redraw_interval(uint32_t thread, size_t processor) override {
+    const auto& events = processors_.at(processor).events;
+    const auto event = events.find(static_cast<pid_t>(thread));
+    if (event == events.end()) return std::nullopt;
+    const std::chrono::nanoseconds interval = draw_sampling_interval();
+    const int64_t period = interval.count();
+    return ioctl(event->second, PERF_EVENT_IOC_PERIOD, &period) == 0 ? std::optional(interval) : std::nullopt;
+  }
+
+  bool sample_closely(std::span<const uint32_t> threads, std::chrono::nanoseconds interval) override {
+    end_close_sampling();
+    const perf_event_attr attributes = close_sampling_attributes(attributes_, interval);
+    for (const uint32_t thread : threads) {
+      for (const Processor& processor : processors_) {
+        const int event = open_perf_event(attributes, static_cast<pid_t>(thread), processor.number);
+        if (event < 0 && errno == ESRCH) continue;
+        if (event >= 0) close_events_.push_back(event);
+        if (event >= 0 && processor.joins_ring(event)) continue;
+        end_close_sampling();
+        return false;
+      }
+    }
+    return true;
+  }
 
   bool samples_system_time() const override { return attributes_.exclude_kernel == 0; }
 
@@ -146,13 +202,24 @@ class PerfRings final : public SampleRings {
 
  private:
   struct Processor {
-    std::vector<int> events;
-    std::span<uint8_t> memory;  // a page of control, and then the ring
+    int number = 0;
+    std::map<pid_t, int> events;  // by thread
+    std::span<uint8_t> memory;    // a page of control, and then the ring
+
+    int ring_owner() const { return events.begin()->second; }
+    bool joins_ring(int event) const {
+      return event == ring_owner() || ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, ring_owner()) == 0;
+    }
   };
+
+  // That also takes them from the threads that have inherited them.
+  void end_close_sampling() {
+    for (const int event : std::exchange(close_events_, {})) close(event);
+  }
 
   void tell_all_events(unsigned long request) const {
     for (const Processor& processor : processors_) {
-      for (const int event : processor.events) ioctl(event, request, 0);
+      for (const auto& [thread, event] : processor.events) ioctl(event, request, 0);
     }
   }
 
@@ -176,8 +243,8 @@ class PerfRings final : public SampleRings {
       const int event = open_event(thread, processor);
       if (event < 0 && errno == ESRCH) continue;
       if (event < 0) return errno == ENODEV ? 0 : errno;
-      if (std::exchange(is_first, false)) processors_.emplace_back();
-      processors_.back().events.push_back(event);
+      if (std::exchange(is_first, false)) processors_.emplace_back().number = processor;
+      processors_.back().events.emplace(thread, event);
     }
     return 0;
   }
@@ -185,8 +252,7 @@ class PerfRings final : public SampleRings {
   // The first event finds out how much this kernel allows.
   int open_event(pid_t thread, int processor) {
     while (true) {
-      const auto event = static_cast<int>(
-          syscall(SYS_perf_event_open, &attributes_, thread, processor, -1, PERF_FLAG_FD_CLOEXEC));
+      const int event = open_perf_event(attributes_, thread, processor);
       if (event >= 0 || !processors_.empty()) return event;
       if (errno == EINVAL && attributes_.inherit_thread != 0) {
         attributes_.inherit_thread = 0;  // Before Linux 5.13 child processes inherit too.
@@ -202,8 +268,7 @@ class PerfRings final : public SampleRings {
     unmap_rings();
     const size_t size = (pages + 1) * ring_page_size;
     for (Processor& processor : processors_) {
-      void* const memory =
-          mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, processor.events.front(), 0);
+      void* const memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, processor.ring_owner(), 0);
       if (memory == MAP_FAILED) return false;
       processor.memory = {static_cast<uint8_t*>(memory), size};
     }
@@ -222,6 +287,7 @@ class PerfRings final : public SampleRings {
   std::chrono::nanoseconds clock_offset_;  // The kernel's times know of no time namespace.
   perf_event_attr attributes_ = sampling_attributes();
   std::vector<Processor> processors_;
+  std::vector<int> close_events_;
   HashMap<uint32_t, uint32_t> inner_ids_;
 };
 

@@ -9,6 +9,7 @@ namespace pvanalyze::record {
 namespace {
 
 constexpr Milliseconds draining_interval{20};
+constexpr Milliseconds close_draining_interval{5};
 constexpr size_t most_held_samples = 1000;  // of 8 KiB each
 
 }  // namespace
@@ -27,19 +28,19 @@ Milliseconds KernelSampler::poll(Instant now, AddedEvents& events) {
     rings_->start();
     code_.read_mappings();  // The rings tell of those that come later.
   }
-  rings_->drain([&](const RingContent& content) {
-    for_each_record(content, [&](Bytes record) { take(record, now, events); });
-  });
-  return draining_interval;
+  drain(now, events);
+  intervals_.change_due_ones();
+  short_threads_.steer(now);
+  return short_threads_.samples_closely() ? close_draining_interval : draining_interval;
 }
 
 void KernelSampler::stop(Instant now, AddedEvents& events) {
-  poll(now, events);
+  drain(now, events);
   rings_->stop();
 }
 
 void KernelSampler::catch_up(Instant time, AddedEvents& events) {
-  poll(record::now(), events);
+  drain(record::now(), events);
   for (; !held_.empty() && held_.begin()->first <= time; held_.erase(held_.begin())) {
     const HeldSample& held = held_.begin()->second;
     store(held.moment, unwinder_.unwind(std::get<PerfSample>(parse_perf_record(held.record)).state).addresses,
@@ -47,20 +48,34 @@ void KernelSampler::catch_up(Instant time, AddedEvents& events) {
   }
 }
 
-void KernelSampler::take(Bytes record, Instant now, AddedEvents& events) {
+void KernelSampler::drain(Instant now, AddedEvents& events) {
+  rings_->drain([&](const RingContent& content) {
+    for_each_record(content, [&](Bytes record) { take(record, content.processor, now, events); });
+  });
+}
+
+void KernelSampler::take(Bytes record, size_t processor, Instant now, AddedEvents& events) {
   const PerfRecord parsed = parse_perf_record(record);
   if (const auto* const sample = std::get_if<PerfSample>(&parsed)) {
-    if (sample->process == process_) take_sample(*sample, record, events);
+    if (sample->process == process_) take_sample(*sample, record, processor, events);
   } else if (const auto* const mapped = std::get_if<PerfMapping>(&parsed)) {
     if (mapped->process == process_) code_.add(mapped->mapping);
+  } else if (const auto* const start = std::get_if<PerfThreadStart>(&parsed)) {
+    if (start->process == process_) short_threads_.note(*start, now);
+  } else if (const auto* const end = std::get_if<PerfThreadEnd>(&parsed)) {
+    if (end->process == process_) short_threads_.note(*end, now);
   } else if (const auto* const loss = std::get_if<PerfLoss>(&parsed)) {
     events.add(now, collector::LostSamples{{}, loss->count});
     code_.read_mappings();  // One of those may be among the lost records.
   }
 }
 
-void KernelSampler::take_sample(const PerfSample& sample, Bytes record, AddedEvents& events) {
-  const SampledMoment moment{rings_->time_of(sample.time_ns), rings_->inner_thread_id(sample.thread),
+void KernelSampler::take_sample(const PerfSample& sample, Bytes record, size_t processor,
+                                AddedEvents& events) {
+  if (!short_threads_.keeps(sample)) return;
+  const std::chrono::nanoseconds weight =
+      ShortThreads::is_close(sample) ? ShortThreads::kept_weight : intervals_.weigh(sample, processor);
+  const SampledMoment moment{rings_->time_of(sample.time_ns), weight, rings_->inner_thread_id(sample.thread),
                              sample.is_in_kernel};
   const UnwoundStack stack = unwinder_.unwind(sample.state);
   if (!stack.has_guesses || held_.size() >= most_held_samples) return store(moment, stack.addresses, events);
@@ -76,7 +91,7 @@ void KernelSampler::store(const SampledMoment& moment, std::vector<uint64_t> sta
   }
   if (!stack.empty()) hot_code_.count(stack.front(), moment.time, events);
   collector::KernelSample sample;
-  sample.interval_us = static_cast<uint32_t>(kernel_sampling_interval.count());
+  sample.interval_us = static_cast<uint32_t>(moment.weight / std::chrono::microseconds(1));
   sample.covers_system_time = rings_->samples_system_time() ? 1 : 0;
   if (moment.is_in_kernel) {
     sample.place = collector::SamplePlace::kernel;

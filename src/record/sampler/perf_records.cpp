@@ -7,7 +7,13 @@
 namespace pvanalyze::record {
 namespace {
 
-enum PerfRecordType : uint8_t { loss_record = 2, sample_record = 9, mapping_record = 10 };
+enum PerfRecordType : uint8_t {
+  loss_record = 2,
+  exit_record = 4,
+  fork_record = 7,
+  sample_record = 9,
+  mapping_record = 10
+};
 
 constexpr size_t perf_header_size = 8;
 
@@ -25,7 +31,8 @@ PerfSample read_sample(ByteReader& reader, uint16_t circumstances) {
   constexpr uint16_t kernel_mode = 1;
   constexpr uint64_t of_64_bits = 2;
   constexpr uint64_t user_context = ~uint64_t{511};
-  PerfSample sample{reader.u32(), reader.u32(), reader.u64(), (circumstances & mode_bits) == kernel_mode};
+  PerfSample sample{reader.u32(), reader.u32(), reader.u64(), std::chrono::nanoseconds(reader.i64()),
+                    (circumstances & mode_bits) == kernel_mode};
   ByteReader chain(reader.bytes(sizeof(uint64_t) * reader.backed_count(reader.u64(), sizeof(uint64_t))));
   if (chain.u64() == user_context) sample.state.frame_chain = chain.rest();
   const uint64_t register_kind = reader.u64();
@@ -51,6 +58,16 @@ PerfMapping read_mapping(ByteReader& reader) {
   return record;
 }
 
+// A new process has its own id here, so it is never taken for a thread of its parent.
+PerfRecord read_thread_change(ByteReader& reader, bool is_start) {
+  const uint32_t process = reader.u32();
+  reader.skip(4);  // the parent's process
+  const uint32_t thread = reader.u32();
+  const uint32_t parent = reader.u32();
+  if (is_start) return PerfThreadStart{process, parent};
+  return PerfThreadEnd{process, thread};
+}
+
 }  // namespace
 
 PerfRecord parse_perf_record(Bytes record) {
@@ -61,6 +78,7 @@ PerfRecord parse_perf_record(Bytes record) {
   PerfRecord parsed;
   if (type == sample_record) parsed = read_sample(reader, circumstances);
   if (type == mapping_record) parsed = read_mapping(reader);
+  if (type == fork_record || type == exit_record) parsed = read_thread_change(reader, type == fork_record);
   if (type == loss_record) {
     reader.skip(8);  // which event
     parsed = PerfLoss{reader.u64()};

@@ -3,9 +3,11 @@
 #pragma once
 
 #include "pvanalyze/record/probe.h"
+#include "pvanalyze/record/sampler/changing_intervals.h"
 #include "pvanalyze/record/sampler/hot_code.h"
 #include "pvanalyze/record/sampler/inlined_calls.h"
 #include "pvanalyze/record/sampler/native_names.h"
+#include "pvanalyze/record/sampler/short_threads.h"
 #include "pvanalyze/record/sampler/unwinder.h"
 
 namespace pvanalyze::record {
@@ -25,6 +27,7 @@ class KernelSampler final : public Probe {
  private:
   struct SampledMoment {
     Instant time;
+    std::chrono::nanoseconds weight{};
     uint32_t thread = 0;
     bool is_in_kernel = false;
   };
@@ -35,14 +38,17 @@ class KernelSampler final : public Probe {
     std::vector<uint8_t> record;
   };
 
-  void take(Bytes record, Instant now, AddedEvents& events);
-  void take_sample(const PerfSample& sample, Bytes record, AddedEvents& events);
+  void drain(Instant now, AddedEvents& events);
+  void take(Bytes record, size_t processor, Instant now, AddedEvents& events);
+  void take_sample(const PerfSample& sample, Bytes record, size_t processor, AddedEvents& events);
   void store(const SampledMoment& moment, std::vector<uint64_t> stack, AddedEvents& events);
   void drop_thread_start(std::vector<uint64_t>& stack);
   bool follows_system_call(uint64_t address);
 
   int64_t process_;
   std::unique_ptr<SampleRings> rings_;
+  ChangingIntervals intervals_{*rings_};
+  ShortThreads short_threads_{*rings_};
   CodeSpace code_;
   Unwinder unwinder_{code_};
   NativeNames native_names_{code_};

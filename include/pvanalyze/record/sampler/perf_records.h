@@ -26,6 +26,7 @@ struct PerfSample {
   uint32_t process = 0;
   uint32_t thread = 0;
   uint64_t time_ns = 0;
+  std::chrono::nanoseconds interval{};
   bool is_in_kernel = false;
   ThreadState state;  // of the program, even then; its `ip` is 0 if the kernel could not tell
 };
@@ -35,12 +36,23 @@ struct PerfMapping {
   CodeMapping mapping;
 };
 
+struct PerfThreadStart {
+  uint32_t process = 0;
+  uint32_t starter = 0;  // the thread that started it
+};
+
+struct PerfThreadEnd {
+  uint32_t process = 0;
+  uint32_t thread = 0;
+};
+
 struct PerfLoss {
   uint64_t count = 0;
 };
 
 // The first stands for a record of another kind, or a damaged one.
-using PerfRecord = std::variant<std::monostate, PerfSample, PerfMapping, PerfLoss>;
+using PerfRecord =
+    std::variant<std::monostate, PerfSample, PerfMapping, PerfThreadStart, PerfThreadEnd, PerfLoss>;
 
 PerfRecord parse_perf_record(Bytes record);
 

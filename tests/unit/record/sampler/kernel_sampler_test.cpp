@@ -1,32 +1,12 @@
 // From saved samples of testdata/workloads/frames.cpp to cpustacks.
 #include "pvanalyze/record/sampler/kernel_sampler.h"
 
+#include "fake_rings.h"
 #include "saved_process.h"
 #include "support/copier_rig.h"
 
 namespace pvanalyze::test {
 namespace {
-
-class SavedRings final : public SampleRings {
- public:
-  explicit SavedRings(const std::vector<Buffer>& records) {
-    for (const Buffer& record : records) ring_.insert(ring_.end(), record.begin(), record.end());
-  }
-
-  void start() override { end_ = ring_.size(); }
-  void stop() override {}
-  void drain(const std::function<void(const RingContent&)>& visit) override {
-    visit({ring_, std::exchange(begin_, end_), end_});
-  }
-  bool samples_system_time() const override { return false; }
-  uint32_t inner_thread_id(uint32_t thread) override { return thread; }
-  record::Instant time_of(uint64_t /*sample_ns*/) const override { return CopierRig::at(5); }
-
- private:
-  Buffer ring_;
-  uint64_t begin_ = 0;
-  uint64_t end_ = 0;
-};
 
 Buffer recording_of_frames(std::initializer_list<std::string> files, const Buffer& last_record = {}) {
   SavedProcess saved("frames");
@@ -35,7 +15,7 @@ Buffer recording_of_frames(std::initializer_list<std::string> files, const Buffe
     saved.code->files["/" + name] = read_bytes(source_root / "testdata/sampler" / name);
   CopierRig rig({[&saved](record::ProbeSetup& setup) {
     setup.probes.push_back(std::make_unique<record::KernelSampler>(
-        saved.id, std::make_unique<SavedRings>(saved.records), std::move(saved.code)));
+        saved.id, std::make_unique<FakeRings>(saved.records), std::move(saved.code)));
   }});
   rig.poll_at(10);
   rig.take(TraceBuilder().finish());
@@ -60,8 +40,7 @@ TEST_CASE("native frames are unwound by their tables, and named from the file be
 TEST_CASE("a debug file names a stripped module later, if it is of the same build", "[sampler]") {
   if (!ElfFile::is_supported()) return;
   const Buffer trace = recording_of_frames({"frames"});
-  CHECK_THAT(run(trace, "cpustacks --format folded").out,
-             has("frames!? " + std::to_string(60 * kernel_sampling_interval.count())));
+  CHECK_THAT(run(trace, "cpustacks --format folded").out, has("frames!? 60000\n"));
 
   const Scratch folder;
   Buffer symbols = read_bytes(source_root / "testdata/sampler/frames.dbg");

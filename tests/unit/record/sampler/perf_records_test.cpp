@@ -31,10 +31,21 @@ TEST_CASE("a sample has its thread, its registers and the copy of its stack", "[
   const auto sample = std::get<record::PerfSample>(record::parse_perf_record(saved.records.front()));
   CHECK(sample.process == saved.id);
   CHECK(sample.thread == saved.id);
+  CHECK(sample.interval == std::chrono::milliseconds(1));
   CHECK(sample.state.registers[bp_register] == 12345);  // as frames.cpp sets it
   CHECK(ByteReader(sample.state.frame_chain).u64() == sample.state.ip);
   CHECK(sample.state.stack.size() == 1024);
   CHECK(record::parse_perf_record(Bytes(saved.records.front()).first(500)).index() == 0);
+}
+
+TEST_CASE("a thread's start names its starter, and its end itself", "[sampler]") {
+  const auto record_of = [](uint32_t type) {
+    return record::parse_perf_record(
+        Payload().u32(type).u16(0).u16(32).u32(10).u32(9).u32(12).u32(11).u64(0).bytes());
+  };
+  CHECK(std::get<record::PerfThreadStart>(record_of(7)).process == 10);
+  CHECK(std::get<record::PerfThreadStart>(record_of(7)).starter == 11);
+  CHECK(std::get<record::PerfThreadEnd>(record_of(4)).thread == 12);
 }
 
 }  // namespace pvanalyze::test
