@@ -26,7 +26,8 @@ RING_BYTES = 128 * mmap.PAGESIZE
 
 def open_event(thread: int) -> int:
     """As src/base/posix/sample_rings.cpp does, but with 1 KiB of stack."""
-    fields = 0x2 | 0x4 | 0x100 | 0x20 | 0x1000 | 0x2000  # thread, time, interval, chain, registers, stack
+    # thread, time, timer, interval, chain, registers, stack
+    fields = 0x2 | 0x4 | 0x200 | 0x100 | 0x20 | 0x1000 | 0x2000
     flags = 1 << 5 | 1 << 6 | 1 << 21  # no kernel, no hypervisor, no kernel frames
     attributes = struct.pack("IIQQQQQ32xQI36x", 1, 128, 0, 1_000_000, fields, 0, flags, 0xFF01FF, 1024)
     event = int(ctypes.CDLL(None, use_errno=True).syscall(298, attributes, thread, -1, -1, 0))

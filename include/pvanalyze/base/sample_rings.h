@@ -1,6 +1,6 @@
-// The kernel's sampler for one process, through perf_event_open. Each thread is interrupted after every
-// interval that it has run, and its registers and the top of its stack go into a ring for each processor.
-// Only Linux on x64 has it.
+// The kernel's sampler for one process, through perf_event_open. Each thread has a timer on each processor,
+// which interrupts it after every interval that it has run there. Its registers and the top of its stack then
+// go into that processor's ring. Only Linux on x64 has it.
 #pragma once
 
 #include <chrono>
@@ -22,7 +22,6 @@ struct RingContent {
   Bytes ring;
   uint64_t begin = 0;
   uint64_t end = 0;
-  size_t processor = 0;  // counted among those that have a ring
 };
 
 struct SamplerRefusal {
@@ -41,12 +40,11 @@ class SampleRings {
   virtual void start() = 0;
   virtual void stop() = 0;
 
-  // Whether a thread was there when the rings were opened. Any other keeps the interval that it inherited.
-  virtual bool is_original(uint32_t thread) const = 0;
+  // Whether we opened a timer ourselves. Any other is a new thread's copy, and keeps its first interval.
+  virtual bool is_original(uint64_t timer) const = 0;
 
-  // An interval is drawn at random, around a millisecond. This draws another for an original thread, on one
-  // processor.
-  virtual std::optional<std::chrono::nanoseconds> redraw_interval(uint32_t thread, size_t processor) = 0;
+  // An interval is drawn at random, around a millisecond. This draws another for an original timer.
+  virtual std::optional<std::chrono::nanoseconds> redraw_interval(uint64_t timer) = 0;
 
   // Samples these threads a second time at a shorter interval, and the threads that they start from now on.
   // It ends what the call before began. Returns whether the kernel allowed it.

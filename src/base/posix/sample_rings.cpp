@@ -14,7 +14,6 @@
 #include <cerrno>
 #include <ctime>
 #include <filesystem>
-#include <map>
 #include <random>
 #include <system_error>
 #include <vector>
@@ -46,8 +45,8 @@ perf_event_attr sampling_attributes() {
   attributes.type = PERF_TYPE_SOFTWARE;
   attributes.config = PERF_COUNT_SW_CPU_CLOCK;
   attributes.sample_period = static_cast<uint64_t>(draw_sampling_interval().count());
-  attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN |
-                           PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+  attributes.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_PERIOD |
+                           PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
   attributes.sample_regs_user = general_registers;
   attributes.sample_stack_user = 8192;
   attributes.disabled = 1;
@@ -110,7 +109,7 @@ class PerfRings final : public SampleRings {
     end_close_sampling();
     unmap_rings();
     for (const Processor& processor : processors_) {
-      for (const auto& [thread, event] : processor.events) close(event);
+      for (const int event : processor.events) close(event);
     }
   }
 
@@ -130,20 +129,22 @@ class PerfRings final : public SampleRings {
         return SamplerRefusal{false, "no more memory may be locked; raise the limit with `ulimit -l`"};
     }
     for (const Processor& processor : processors_) {
-      for (const auto& [thread, event] : processor.events) {
-        if (!processor.joins_ring(event)) return refusal_for(errno);
+      for (const int event : processor.events) {
+        uint64_t timer = 0;
+        if (!processor.joins_ring(event) || ioctl(event, PERF_EVENT_IOC_ID, &timer) != 0)
+          return refusal_for(errno);
+        events_by_timer_.emplace(timer, event);
       }
     }
     return std::nullopt;
   }
 
   void drain(const std::function<void(const RingContent&)>& visit) override {
-    for (size_t processor = 0; processor < processors_.size(); ++processor) {
-      const std::span<uint8_t> memory = processors_[processor].memory;
-      auto& control = *reinterpret_cast<perf_event_mmap_page*>(memory.data());
+    for (const Processor& processor : processors_) {
+      auto& control = *reinterpret_cast<perf_event_mmap_page*>(processor.memory.data());
       const uint64_t end = std::atomic_ref(control.data_head).load(std::memory_order_acquire);
       if (end == control.data_tail) continue;
-      visit({memory.subspan(ring_page_size), control.data_tail, end, processor});
+      visit({processor.memory.subspan(ring_page_size), control.data_tail, end});
       std::atomic_ref(control.data_tail).store(end, std::memory_order_release);
     }
   }
@@ -155,17 +156,13 @@ class PerfRings final : public SampleRings {
     tell_all_events(PERF_EVENT_IOC_DISABLE);
   }
 
-  bool is_original(uint32_t thread) const override {
-    return processors_.front().events.contains(static_cast<pid_t>(thread));
-  }
+  bool is_original(uint64_t timer) const override { return events_by_timer_.contains(timer); }
 
-  std::optional<std::chrono::nanoseconds> redraw_interval(uint32_t thread, size_t processor) override {
-    const auto& events = processors_.at(processor).events;
-    const auto event = events.find(static_cast<pid_t>(thread));
-    if (event == events.end()) return std::nullopt;
+  std::optional<std::chrono::nanoseconds> redraw_interval(uint64_t timer) override {
     const std::chrono::nanoseconds interval = draw_sampling_interval();
     const int64_t period = interval.count();
-    return ioctl(event->second, PERF_EVENT_IOC_PERIOD, &period) == 0 ? std::optional(interval) : std::nullopt;
+    if (ioctl(events_by_timer_.at(timer), PERF_EVENT_IOC_PERIOD, &period) != 0) return std::nullopt;
+    return interval;
   }
 
   bool sample_closely(std::span<const uint32_t> threads, std::chrono::nanoseconds interval) override {
@@ -203,10 +200,10 @@ class PerfRings final : public SampleRings {
  private:
   struct Processor {
     int number = 0;
-    std::map<pid_t, int> events;  // by thread
-    std::span<uint8_t> memory;    // a page of control, and then the ring
+    std::vector<int> events;
+    std::span<uint8_t> memory;  // a page of control, and then the ring
 
-    int ring_owner() const { return events.begin()->second; }
+    int ring_owner() const { return events.front(); }
     bool joins_ring(int event) const {
       return event == ring_owner() || ioctl(event, PERF_EVENT_IOC_SET_OUTPUT, ring_owner()) == 0;
     }
@@ -219,7 +216,7 @@ class PerfRings final : public SampleRings {
 
   void tell_all_events(unsigned long request) const {
     for (const Processor& processor : processors_) {
-      for (const auto& [thread, event] : processor.events) ioctl(event, request, 0);
+      for (const int event : processor.events) ioctl(event, request, 0);
     }
   }
 
@@ -244,7 +241,7 @@ class PerfRings final : public SampleRings {
       if (event < 0 && errno == ESRCH) continue;
       if (event < 0) return errno == ENODEV ? 0 : errno;
       if (std::exchange(is_first, false)) processors_.emplace_back().number = processor;
-      processors_.back().events.emplace(thread, event);
+      processors_.back().events.push_back(event);
     }
     return 0;
   }
@@ -287,6 +284,7 @@ class PerfRings final : public SampleRings {
   std::chrono::nanoseconds clock_offset_;  // The kernel's times know of no time namespace.
   perf_event_attr attributes_ = sampling_attributes();
   std::vector<Processor> processors_;
+  HashMap<uint64_t, int> events_by_timer_;
   std::vector<int> close_events_;
   HashMap<uint32_t, uint32_t> inner_ids_;
 };

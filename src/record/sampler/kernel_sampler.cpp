@@ -50,14 +50,14 @@ void KernelSampler::catch_up(Instant time, AddedEvents& events) {
 
 void KernelSampler::drain(Instant now, AddedEvents& events) {
   rings_->drain([&](const RingContent& content) {
-    for_each_record(content, [&](Bytes record) { take(record, content.processor, now, events); });
+    for_each_record(content, [&](Bytes record) { take(record, now, events); });
   });
 }
 
-void KernelSampler::take(Bytes record, size_t processor, Instant now, AddedEvents& events) {
+void KernelSampler::take(Bytes record, Instant now, AddedEvents& events) {
   const PerfRecord parsed = parse_perf_record(record);
   if (const auto* const sample = std::get_if<PerfSample>(&parsed)) {
-    if (sample->process == process_) take_sample(*sample, record, processor, events);
+    if (sample->process == process_) take_sample(*sample, record, events);
   } else if (const auto* const mapped = std::get_if<PerfMapping>(&parsed)) {
     if (mapped->process == process_) code_.add(mapped->mapping);
   } else if (const auto* const start = std::get_if<PerfThreadStart>(&parsed)) {
@@ -70,11 +70,10 @@ void KernelSampler::take(Bytes record, size_t processor, Instant now, AddedEvent
   }
 }
 
-void KernelSampler::take_sample(const PerfSample& sample, Bytes record, size_t processor,
-                                AddedEvents& events) {
+void KernelSampler::take_sample(const PerfSample& sample, Bytes record, AddedEvents& events) {
   if (!short_threads_.keeps(sample)) return;
   const std::chrono::nanoseconds weight =
-      ShortThreads::is_close(sample) ? ShortThreads::kept_weight : intervals_.weigh(sample, processor);
+      ShortThreads::is_close(sample) ? ShortThreads::kept_weight : intervals_.weigh(sample);
   const SampledMoment moment{rings_->time_of(sample.time_ns), weight, rings_->inner_thread_id(sample.thread),
                              sample.is_in_kernel};
   const UnwoundStack stack = unwinder_.unwind(sample.state);

@@ -31,7 +31,11 @@ PerfSample read_sample(ByteReader& reader, uint16_t circumstances) {
   constexpr uint16_t kernel_mode = 1;
   constexpr uint64_t of_64_bits = 2;
   constexpr uint64_t user_context = ~uint64_t{511};
-  PerfSample sample{reader.u32(), reader.u32(), reader.u64(), std::chrono::nanoseconds(reader.i64()),
+  PerfSample sample{reader.u32(),
+                    reader.u32(),
+                    reader.u64(),
+                    reader.u64(),
+                    std::chrono::nanoseconds(reader.i64()),
                     (circumstances & mode_bits) == kernel_mode};
   ByteReader chain(reader.bytes(sizeof(uint64_t) * reader.backed_count(reader.u64(), sizeof(uint64_t))));
   if (chain.u64() == user_context) sample.state.frame_chain = chain.rest();

@@ -39,8 +39,8 @@ class KernelSampler final : public Probe {
   };
 
   void drain(Instant now, AddedEvents& events);
-  void take(Bytes record, size_t processor, Instant now, AddedEvents& events);
-  void take_sample(const PerfSample& sample, Bytes record, size_t processor, AddedEvents& events);
+  void take(Bytes record, Instant now, AddedEvents& events);
+  void take_sample(const PerfSample& sample, Bytes record, AddedEvents& events);
   void store(const SampledMoment& moment, std::vector<uint64_t> stack, AddedEvents& events);
   void drop_thread_start(std::vector<uint64_t>& stack);
   bool follows_system_call(uint64_t address);

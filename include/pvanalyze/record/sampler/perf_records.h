@@ -26,7 +26,8 @@ struct PerfSample {
   uint32_t process = 0;
   uint32_t thread = 0;
   uint64_t time_ns = 0;
-  std::chrono::nanoseconds interval{};
+  uint64_t timer = 0;
+  std::chrono::nanoseconds interval{};  // the timer's first one, even after a change
   bool is_in_kernel = false;
   ThreadState state;  // of the program, even then; its `ip` is 0 if the kernel could not tell
 };

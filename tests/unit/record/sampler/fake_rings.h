@@ -24,10 +24,10 @@ class FakeRings final : public SampleRings {
   uint32_t inner_thread_id(uint32_t thread) override { return thread; }
   record::Instant time_of(uint64_t /*sample_ns*/) const override { return CopierRig::at(5); }
 
-  bool is_original(uint32_t thread) const override { return thread == original_thread; }
+  bool is_original(uint64_t timer) const override { return timer < first_inherited_timer; }
 
-  std::optional<std::chrono::nanoseconds> redraw_interval(uint32_t /*thread*/, size_t processor) override {
-    redrawn_processors.push_back(processor);
+  std::optional<std::chrono::nanoseconds> redraw_interval(uint64_t timer) override {
+    redrawn_timers.push_back(timer);
     return next_interval;
   }
 
@@ -37,9 +37,9 @@ class FakeRings final : public SampleRings {
     return allows_close_sampling;
   }
 
-  static constexpr uint32_t original_thread = 1;
+  static constexpr uint64_t first_inherited_timer = 100;
   std::optional<std::chrono::nanoseconds> next_interval;
-  std::vector<size_t> redrawn_processors;
+  std::vector<uint64_t> redrawn_timers;
   bool allows_close_sampling = true;
   std::vector<uint32_t> watched;
   std::chrono::nanoseconds close_interval{};
