@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
+#include "pvanalyze/schema/collector/sampler_events.h"
 #include "support/check.h"
 #include "support/files.h"
 #include "support/service_trace.h"
+#include "support/stored_events.h"
 
 namespace pvanalyze::test {
 namespace {
@@ -92,6 +94,22 @@ TEST_CASE("each instant of a request goes to the first part that fits", "[reques
   const Document parts = json_of(trace.finish(), "requests")["slowest"].at(0)["parts"];
   CHECK(parts.dump() == R"({"runningMs":10,"blockedMs":15,"lockWaitMs":5,"gcPauseMs":8,"outgoingMs":30,)"
                         R"("childActivityMs":10,"awaitingMs":22,"unknownMs":0})");
+}
+
+TEST_CASE("a request runs for the intervals of the kernel's samples, also of those in the kernel",
+          "[requests]") {
+  ServiceTrace trace;
+  const Stack work{trace.method("App.Job", "Work")};
+  trace.visit({1, 1}, 10, 110, 1);
+  trace.request({1, 1}, 10, 110, "/a", 200);
+  for (int at = 0; at < 50; ++at)
+    store(trace, 20 + at,
+          collector::KernelSample{
+              .interval_us = 800, .place = collector::SamplePlace::kernel, .covers_system_time = 1},
+          1, work);
+  const Document parts = json_of(trace.finish(), "requests")["slowest"].at(0)["parts"];
+  CHECK(real(parts["runningMs"]) == about(40, 0.01));
+  CHECK(real(parts["blockedMs"]) == about(60, 0.01));
 }
 
 TEST_CASE("the events of await stand in for SetActivityId", "[requests]") {

@@ -15,6 +15,7 @@ TimeAccount::TimeAccount(ActivityEvidence evidence, CpuSamples& samples) : evide
     SiteSamples& site = sites_[group.origin.site];
     if (group.is_running()) {
       site.running += group.weight;
+      all_running_ += group.weight;
     } else {
       site.waiting_ms += group.weight.amount;
     }
@@ -55,14 +56,14 @@ void TimeAccount::split_thread_time(const TimeUse& use, TimeParts& parts) const 
   }
   // The kernel samples only running threads, so what its samples do not cover was blocked.
   if (evidence_.time.has_kernel_samples) {
-    constexpr double usual_sample_ms = 1;
     running_ms = 0;
     for (const auto& [id, count] : use.kernel_samples) {
       const auto site = sites_.find(id);
       // The CPU profile has a sample in the kernel or the JIT at a site of its own.
       const bool is_known = site != sites_.end() && site->second.running.samples > 0;
-      const Weight running = is_known ? site->second.running : Weight{usual_sample_ms, 1};
-      running_ms += running.amount * static_cast<double>(count) / static_cast<double>(running.samples);
+      const Weight running = is_known ? site->second.running : all_running_;
+      if (running.samples > 0)
+        running_ms += running.amount * static_cast<double>(count) / static_cast<double>(running.samples);
     }
   }
   parts[TimePart::running] = std::min(running_ms, on_thread_ms);

@@ -45,6 +45,7 @@ class TimeAccount {
 
   ActivityEvidence evidence_;
   HashMap<SiteId, SiteSamples> sites_;
+  Weight all_running_;
 };
 
 }  // namespace pvanalyze
