@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import statistics
 import subprocess
 import tempfile
@@ -56,12 +55,12 @@ def requests_a_second(service: subprocess.Popen[str]) -> float:
 def rate_while_recorded(service: subprocess.Popen[str], collector: list[str | Path], folder: str) -> float:
     if not collector:
         return requests_a_second(service)
-    with subprocess.Popen([*collector, "-p", str(service.pid), "-o", f"{folder}/t.nettrace"],
+    with subprocess.Popen([*collector, "-p", str(service.pid), "-o", f"{folder}/t.nettrace",
+                           "--duration", f"00:00:{SECONDS + 3:02}"],
                           env=os.environ | {"TMPDIR": folder}, stdin=subprocess.PIPE,
                           stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as recording:
         time.sleep(2)  # The start of a recording has a cost of its own.
         rate = requests_a_second(service)
-        recording.send_signal(signal.SIGINT)
     if recording.returncode != 0:
         raise SystemExit(f"{collector[0]} ended with {recording.returncode}")
     return rate
@@ -71,12 +70,12 @@ def saturated_service(collectors: dict[str, list[str | Path]], work: Path, round
     """The service is its own client, and keeps the cores busy. So the collector's use of them counts too."""
     program = build_dotnet(ROOT / "testdata/workloads", work / "Web", "-p:Workload=Web") / "Web.dll"
     with tempfile.TemporaryDirectory() as folder:
-        with subprocess.Popen(["dotnet", program, "3600", "32", "counts"], env=os.environ | {"TMPDIR": folder},
-                              text=True, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as service:
+        with subprocess.Popen(["dotnet", program, "3600", "32", "counts"], text=True, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, env=os.environ | {"TMPDIR": folder}) as service:
             try:
                 time.sleep(WARM_UP_SECONDS)
-                runs = [{name: rate_while_recorded(service, words, folder) for name, words in collectors.items()}
-                        for _ in range(rounds)]
+                runs = [{name: rate_while_recorded(service, words, folder)
+                         for name, words in collectors.items()} for _ in range(rounds)]
             finally:
                 service.kill()
     print("\n| Collector | Requests a second | Throughput lost |\n|---|--:|--:|")
