@@ -57,9 +57,10 @@ std::vector<collector::MethodLines> PdbSearch::lines_of(const Module& module,
     return {};
   }
   const pdb::PortablePdb& symbols = *std::get<const pdb::PortablePdb*>(found);
+  const il::Assembly* const assembly = files->find_assembly(module);
   std::vector<collector::MethodLines> events;
   for (const uint32_t token : tokens) {
-    const MethodLines lines = MethodLines::read(symbols, token).value_or(MethodLines());
+    const MethodLines lines = MethodLines::read(symbols, token, assembly).value_or(MethodLines());
     for (collector::MethodLines& event : lines.as_events(symbols.signature(), token))
       events.push_back(std::move(event));
   }

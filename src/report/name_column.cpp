@@ -85,7 +85,9 @@ std::vector<std::string> fit_names(const TextWriter& text, const std::vector<Nam
 
 Json line_keys(const FrameName& name) {
   const std::optional<SourceLine>& line = name.line();
-  return {{"file", line ? Json(line->file) : Json()}, {"line", line ? Json(line->number) : Json()}};
+  Json keys{{"file", line ? Json(line->file) : Json()}, {"line", line ? Json(line->number) : Json()}};
+  if (line && line->other_number) keys["otherLine"] = *line->other_number;
+  return keys;
 }
 
 std::vector<std::optional<std::string>> fit_names(const TextWriter& text,

@@ -97,6 +97,17 @@ void CodeMap::resolve(ProcessId process, std::span<const uint64_t> addresses, do
   }
 }
 
+// The statement after an accessor of the base library may have lost its offset, as in a `foreach` over a
+// list. Then its code seems to be the accessor's.
+bool CodeMap::follows_accessor(const Location& host, const Function& inlined) {
+  if (lines() == nullptr || !modules_[inlined.module].name.starts_with("System.") ||
+      !il::is_accessor(il::call_name(inlined.name.method())))
+    return false;
+  const std::optional<SourceLine>& likeliest = lines_->find(host);
+  const std::optional<SourceLine>& calling = lines_->find(host, functions_.intern(inlined));
+  return likeliest && calling && likeliest->number != calling->number;
+}
+
 void CodeMap::add_inlined(std::vector<Location>& locations, double time_ms) {
   for (auto host = locations.begin(); host != locations.end(); ++host) {
     if (host->body == BodyId::none) continue;
@@ -109,6 +120,7 @@ void CodeMap::add_inlined(std::vector<Location>& locations, double time_ms) {
     };
     if (host->kind == AddressKind::return_address)
       calls.erase(calls.begin(), std::find_if(calls.begin(), calls.end(), may_be_caller));
+    if (!calls.empty() && follows_accessor(*host, calls.back().function)) calls.clear();
     for (auto& [function, il_offset] : calls) {
       function.name = function.name.inlined_in(functions_[host->function].name);
       const Location inlined{

@@ -67,7 +67,8 @@ FrameName FrameName::of_handler(std::string_view route) {
 }
 
 std::string SourceLine::text() const {
-  return fmt::format("{}:{}", file_name_of(file), number);
+  return fmt::format("{}:{}{}", file_name_of(file), number,
+                     other_number ? fmt::format(" or {}", *other_number) : "");
 }
 
 FrameName FrameName::at(const std::optional<SourceLine>& line) const {

@@ -71,6 +71,16 @@ std::optional<IlRange> IlMaps::il_range(const MethodBody& body, uint32_t native_
   return IlRange{static_cast<uint32_t>(offset), static_cast<uint32_t>(offset)};
 }
 
+std::set<uint32_t> IlMaps::il_offsets(const MethodBody& body) const {
+  std::set<uint32_t> offsets;
+  if (const Map* const map = map_of(body)) {
+    for (const Entry& entry : *map) {
+      if (entry.il_offset >= 0) offsets.insert(static_cast<uint32_t>(entry.il_offset));
+    }
+  }
+  return offsets;
+}
+
 // The JIT gives no offset to a method that it inlines into the middle of a statement. Where the code on both
 // sides follows the order of the IL, it belongs between them. Rarely run code is moved behind the epilog.
 std::optional<IlRange> IlMaps::range_around(const Map& map, Map::const_iterator unmapped) {

@@ -33,16 +33,17 @@ void SourceLines::look_in(const std::vector<std::string>& folders) {
   il_maps_.start_keeping();
 }
 
-const std::optional<SourceLine>& SourceLines::find(const Location& location) {
+const std::optional<SourceLine>& SourceLines::find(const Location& location, FunctionId callee) {
   if (location.kind == AddressKind::inlined) {
     const Place place{BodyId::none, uint64_t{index_of(location.function)} << 32 | location.il_offset,
                       location.kind};
     if (const std::optional<SourceLine>* const known = lines_.find(place)) return *known;
     return lines_[place] = line_at(location.function, location.il_offset);
   }
-  const Place place{location.body, location.body == BodyId::none ? 0 : location.address, location.kind};
+  const Place place{location.body, location.body == BodyId::none ? 0 : location.address, location.kind,
+                    callee};
   if (const std::optional<SourceLine>* const known = lines_.find(place)) return *known;
-  return lines_[place] = look_up(location);
+  return lines_[place] = look_up(location, callee);
 }
 
 const std::optional<SourceLine>& SourceLines::find_await(const Location& location) {
@@ -51,7 +52,7 @@ const std::optional<SourceLine>& SourceLines::find_await(const Location& locatio
   return line;
 }
 
-std::optional<SourceLine> SourceLines::look_up(const Location& location) {
+std::optional<SourceLine> SourceLines::look_up(const Location& location, FunctionId callee) {
   const MethodBody* const body = code_.body(location);
   if (body == nullptr) return std::nullopt;
   const Function& function = code_.function(location.function);
@@ -70,9 +71,30 @@ std::optional<SourceLine> SourceLines::look_up(const Location& location) {
   if (location.kind == AddressKind::return_address && native_offset > 0) --native_offset;
   const std::optional<IlRange> range = il_maps_.il_range(*body, native_offset);
   if (!range) return std::nullopt;
-  const std::optional<MethodLines::Statement> last = lines_of(location.function).at(range->last);
-  std::optional<SourceLine> line = line_at(location.function, range->first);
-  return last && last->line == line ? line : std::nullopt;
+  const MethodLines& method = lines_of(location.function);
+  const std::optional<MethodLines::Statement> first = method.at(range->first);
+  const std::optional<MethodLines::Statement> last = method.at(range->last);
+  const bool is_one_line = first && last && first->line == last->line;
+  if (method.pieces().empty()) return is_one_line ? line_at(location.function, range->first) : std::nullopt;
+
+  const auto [mapped, is_new] = mapped_offsets_.try_emplace(location.body);
+  if (is_new) mapped->second = il_maps_.il_offsets(*body);
+  const bool spans_mapped_code =
+      mapped->second.upper_bound(range->first) != mapped->second.upper_bound(range->last);
+  if (!is_one_line && spans_mapped_code) return std::nullopt;
+  // Code that has no offset of its own is that of an inlined call.
+  const bool is_call = location.kind == AddressKind::return_address || range->first != range->last;
+  return line_of(location.function,
+                 choose_statement(method, mapped->second,
+                                  {range->first, is_call, code_.function(callee).name.method()}));
+}
+
+std::optional<SourceLine> SourceLines::line_of(FunctionId function, const StatementChoice& choice) {
+  std::optional<SourceLine> line = line_at(function, choice.likeliest);
+  const std::optional<MethodLines::Statement> rival =
+      choice.rival ? lines_of(function).at(*choice.rival) : std::nullopt;
+  if (line && rival && rival->line.file == line->file) line->other_number = rival->line.number;
+  return line;
 }
 
 std::optional<SourceLine> SourceLines::line_at(FunctionId function, uint32_t il_offset) {
@@ -94,7 +116,8 @@ const MethodLines& SourceLines::lines_of(FunctionId id) {
   }
   const pdb::PortablePdb* const symbols = folders_ ? pdb_of(function.module) : nullptr;
   if (symbols == nullptr) return lines;
-  if (std::optional<MethodLines> read = MethodLines::read(*symbols, function.token))
+  const il::Assembly* const assembly = folders_->find_assembly(code_.module(function.module));
+  if (std::optional<MethodLines> read = MethodLines::read(*symbols, function.token, assembly))
     return lines = std::move(*read);
   add_obstacle(pdb::Obstacle::damaged, function.module);
   return lines;

@@ -30,6 +30,9 @@ internal static class Sampled
             case "threads":
                 ShortThreads();
                 break;
+            case "merged":
+                Merged();
+                break;
             default:
                 OutsideManagedCode();
                 break;
@@ -80,6 +83,55 @@ internal static class Sampled
     {
         for (int i = 0; i < 100_000; i++) { x = (x ^ (x >> 29)) * Odd; } // site: inlined
         return x;
+    }
+
+    private sealed record Item(long Price, int Count, string Name);
+
+    // The JIT's map has no entry for any of the marked lines.
+    private static void Merged()
+    {
+        List<Item> items = Enumerable.Range(1, 500).Select(at => new Item(at * 7919L, at % 97, "item " + at)).ToList();
+        while (HasTime)
+        {
+            sink += (ulong)(AfterLoopHead(items) + AfterIndexer(items) + UsedOnce());
+        }
+    }
+
+    [MethodImpl(Kept)]
+    private static long AfterLoopHead(List<Item> items)
+    {
+        long sum = 1;
+        foreach (Item item in items)
+        {
+            sum = (item.Price + sum) % (item.Count + 3) % (item.Count + 2); // site: AfterLoopHead
+        }
+        return sum;
+    }
+
+    [MethodImpl(Kept)]
+    private static long AfterIndexer(List<Item> items)
+    {
+        for (int at = 0; at < 50; at++)
+        {
+            Item item = items[at];
+            if (item.Name.EndsWith("none", StringComparison.InvariantCultureIgnoreCase)) // site: AfterIndexer
+            {
+                return at;
+            }
+        }
+        return 0;
+    }
+
+    [MethodImpl(Kept)]
+    private static long UsedOnce()
+    {
+        long sum = 1;
+        for (int at = 1; at < 500; at++)
+        {
+            long rest = (sum * 7919 + at) % (at | 3); // site: UsedOnce
+            sum += rest;
+        }
+        return sum;
     }
 
     // The same work, far less than a millisecond of it, on a new thread and on this one.

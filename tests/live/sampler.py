@@ -88,6 +88,15 @@ class SamplerChecks:
         expect(".Stir(" in hottest["name"] and hottest["line"] == line_marked("inlined"),
                "in a program that was started, an inlined method has its own frame and line")
 
+    def merged_statements(self) -> None:
+        self.collect("--", self.target, "sampled", "merged", "1").check_returncode()
+        rows = self.profile("--group-by", "line", "--app", "--top", "0")["items"]
+        for method in "AfterLoopHead", "AfterIndexer", "UsedOnce":
+            hottest = next(row for row in rows if f".{method}(" in row["name"])
+            expect(hottest["line"] == line_marked(method) and hottest["otherLine"] is None,
+                   f"{method} has its hot line, which the JIT has merged with a neighbour")
+        expect(self.share(".MoveNext(", within=".AfterLoopHead(") < 0.3, "that time is not the enumerator's")
+
     def short_threads(self) -> None:
         self.collect("--", self.target, "sampled", "threads", "2").check_returncode()
         share = self.share(".PieceOnNewThread(", within=".PieceOn")
@@ -124,6 +133,7 @@ class SamplerChecks:
         for _ in range(5):
             self.attached()
         self.inlined()
+        self.merged_statements()
         self.short_threads()
         self.outside_managed_code()
 

@@ -6,8 +6,8 @@
 #include <random>
 
 #include "pvanalyze/base/byte_writer.h"
-#include "pvanalyze/listings/il/method_body.h"
 #include "pvanalyze/listings/jit/jit_output.h"
+#include "pvanalyze/symbols/il/method_body.h"
 #include "pvanalyze/symbols/metadata/compressed.h"
 #include "support/check.h"
 

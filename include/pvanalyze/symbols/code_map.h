@@ -103,6 +103,7 @@ class CodeMap : Analyzer {
   size_t add(Space& space, ProcessId process, const clr::MethodCode& code, double until_ms = forever_ms);
   void end_loaded(Space& space, const clr::MethodCode& code, double time_ms);
   Known look_up(ProcessId process, Space& space, uint64_t address, double time_ms);
+  bool follows_accessor(const Location& host, const Function& inlined);
   std::optional<FunctionId> find_sampled(uint64_t address, double time_ms, bool has_other_name);
   void read_name(Compiled& method, ModuleId module);
   size_t mono_name_space_size(uint64_t module_id, std::string_view type);

@@ -18,8 +18,10 @@ namespace pvanalyze {
 struct SourceLine {
   std::string file;  // its path on the machine that built it
   uint32_t number = 0;
+  // The JIT has merged that line's code with this one's, and nothing tells them apart.
+  std::optional<uint32_t> other_number;
 
-  // "Cart.cs:191"
+  // "Cart.cs:191", or "Cart.cs:191 or 193"
   std::string text() const;
 
   bool operator==(const SourceLine&) const = default;

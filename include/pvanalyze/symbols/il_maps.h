@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -33,6 +34,9 @@ class IlMaps : Analyzer {
 
   // Nothing in code that stands for no instruction, such as an epilog.
   std::optional<IlRange> il_range(const MethodBody& body, uint32_t native_offset) const;
+
+  // Those that the map has for any code.
+  std::set<uint32_t> il_offsets(const MethodBody& body) const;
 
  private:
   struct Key {

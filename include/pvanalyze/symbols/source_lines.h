@@ -11,6 +11,7 @@
 
 #include "pvanalyze/base/interner.h"
 #include "pvanalyze/symbols/il_maps.h"
+#include "pvanalyze/symbols/merged_statements.h"
 #include "pvanalyze/symbols/method_lines.h"
 #include "pvanalyze/symbols/pdb/symbol_folders.h"
 
@@ -31,8 +32,8 @@ class SourceLines {
   // The rest is for after it.
   bool has_any() const { return folders_ || !stored_.empty(); }
 
-  // The reference lasts as long as this object.
-  const std::optional<SourceLine>& find(const Location& location);
+  // The reference lasts as long as this object. `callee` is the function of the next frame inwards.
+  const std::optional<SourceLine>& find(const Location& location, FunctionId callee = FunctionId::unnamed);
   std::optional<SourceLine> line_at(FunctionId function, uint32_t il_offset);
   std::string checksum_of(FunctionId function, const std::string& file) {
     return lines_of(function).checksum_of(file);
@@ -52,12 +53,14 @@ class SourceLines {
     BodyId body;
     uint64_t address;
     AddressKind kind;
+    FunctionId callee = FunctionId::unnamed;
 
     bool operator==(const Place&) const = default;
-    size_t hash() const { return hash_of(body, address); }
+    size_t hash() const { return hash_of(body, address, callee); }
   };
 
-  std::optional<SourceLine> look_up(const Location& location);
+  std::optional<SourceLine> look_up(const Location& location, FunctionId callee);
+  std::optional<SourceLine> line_of(FunctionId function, const StatementChoice& choice);
   const MethodLines& lines_of(FunctionId id);
   const pdb::PortablePdb* pdb_of(ModuleId module);
   void add_obstacle(pdb::Obstacle obstacle, ModuleId module);
@@ -67,6 +70,7 @@ class SourceLines {
   StoredLines stored_;
   std::optional<pdb::SymbolFolders> folders_;
   OrderedMap<FunctionId, MethodLines> methods_;
+  std::map<BodyId, std::set<uint32_t>> mapped_offsets_;
   HashMap<ModuleId, const pdb::PortablePdb*> pdbs_;
   OrderedMap<Place, std::optional<SourceLine>> lines_;
   std::map<pdb::Obstacle, std::map<ModuleId, std::string>> obstacles_;  // with the modules' names

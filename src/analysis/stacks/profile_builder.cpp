@@ -47,7 +47,8 @@ std::optional<PathId> ProfileBuilder::path_of(const std::vector<Location>& locat
     const Treatment& treatment = treatment_of(locations[at].function);
     if (!treatment.frame) continue;
     const bool repeats_group = !keeps_methods() && !frames.empty() && frames.back() == *treatment.frame;
-    if (!repeats_group) frames.push_back(with_line(*treatment.frame, locations[at]));
+    const FunctionId callee = at > 0 ? locations[at - 1].function : FunctionId::unnamed;
+    if (!repeats_group) frames.push_back(with_line(*treatment.frame, locations[at], callee));
   }
   if (frames.size() == root_count && options_.app) {
     if (is_cut) frames.pop_back();
@@ -137,9 +138,9 @@ FrameId ProfileBuilder::frame_for(FunctionId function) {
   return add(FrameName::of_label(name.name_space().empty() ? "[Global]" : name.name_space()), group);
 }
 
-FrameId ProfileBuilder::with_line(FrameId method, const Location& location) {
+FrameId ProfileBuilder::with_line(FrameId method, const Location& location, FunctionId callee) {
   if (options_.grouping != Grouping::line || code_.lines() == nullptr) return method;
-  const std::optional<SourceLine>& line = code_.lines()->find(location);
+  const std::optional<SourceLine>& line = code_.lines()->find(location, callee);
   if (!line) return method;
   Frame frame = profile_.frame(method);
   frame.name = frame.name.at(*line);

@@ -60,8 +60,8 @@ bool has_top_lines(const std::vector<TopRow>& rows) {
   return std::any_of(rows.begin(), rows.end(), [](const TopRow& row) { return row.top_line.has_value(); });
 }
 
-void add_line_keys(Columns<TopRow>& columns) {
-  for (const char* const key : {"file", "line"}) {
+void add_line_keys(Columns<TopRow>& columns, std::initializer_list<const char*> keys) {
+  for (const char* const key : keys) {
     columns.add({key, "", cell::plain, [key](const TopRow& row) -> Json {
                    return line_keys(row.top_line ? row.name.at(row.top_line) : row.name)[key];
                  }});
@@ -75,12 +75,14 @@ ResultDocument top_document(const Stacks& stacks, const std::vector<TopRow>& row
   if (stacks.is_time()) result.add("totalCpuTimeMs", amount_json(stacks, stacks.profile.total()));
   result.add("groupedBy", grouping);
   Columns<TopRow> columns = top_columns(stacks, "");
-  if (grouping == "line" || has_top_lines(rows)) add_line_keys(columns);
+  const bool has_lines = grouping == "line" || has_top_lines(rows);
+  if (has_lines) add_line_keys(columns, {"file", "line"});
   if (has_top_lines(rows)) {
     columns.add({"linePercent", "", cell::percent, [](const TopRow& row) {
                    return row.top_line ? std::optional(row.top_line_percent) : std::nullopt;
                  }});
   }
+  if (has_lines) add_line_keys(columns, {"otherLine"});
   result.add_table("items", columns, rows);
   result.add("traceDurationMs", rounded(stacks.trace_duration_ms, 2));
   result.add("bucketCount", 0);

@@ -101,7 +101,8 @@ Columns<ListedFinding> finding_columns() {
       {"file", "", cell::plain, of_line("file")},
       {"line", "", cell::plain, of_line("line")},
       {"cure", "", cell::text,
-       [](const Row& row) { return row.best_cure().empty() ? Json() : Json(row.best_cure()); }}};
+       [](const Row& row) { return row.best_cure().empty() ? Json() : Json(row.best_cure()); }},
+      {"otherLine", "", cell::plain, of_line("otherLine")}};
 }
 
 // The warnings stand at the top of a page, so the finding that repeats them is left out.

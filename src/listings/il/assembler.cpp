@@ -7,8 +7,8 @@
 
 #include "assembly_writer.h"
 #include "pvanalyze/base/text.h"
-#include "pvanalyze/listings/il/assembly.h"
 #include "pvanalyze/listings/il/signature_codes.h"
+#include "pvanalyze/symbols/il/assembly.h"
 
 namespace pvanalyze::il {
 namespace {

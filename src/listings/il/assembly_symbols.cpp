@@ -2,18 +2,11 @@
 
 #include "pvanalyze/base/system.h"
 #include "pvanalyze/base/text.h"
-#include "pvanalyze/base/unicode.h"
 #include "pvanalyze/listings/whole_file.h"
 #include "pvanalyze/symbols/pdb/embedded_pdb.h"
 
 namespace pvanalyze::il {
 namespace {
-
-std::optional<PdbIdentity> pdb_identity_of(const Assembly& assembly) {
-  ByteReader entry(assembly.file().debug_entry(metadata::DebugEntry::code_view));
-  if (as_chars(entry.bytes(4)) != "RSDS") return std::nullopt;
-  return PdbIdentity{entry.read<pdb::Signature>(), entry.u32(), from_utf8(entry.utf8z())};
-}
 
 std::string_view why_no_pdb(pdb::Obstacle obstacle) {
   switch (obstacle) {
@@ -30,7 +23,7 @@ std::string_view why_no_pdb(pdb::Obstacle obstacle) {
 
 AssemblySymbols::AssemblySymbols(const AssemblyFile& file, std::vector<std::string> folders) {
   const Assembly& assembly = file.assembly();
-  const Module module{.name = std::string(assembly.name()), .pdb = pdb_identity_of(assembly)};
+  const Module module{.name = std::string(assembly.name()), .pdb = assembly.pdb_identity()};
   if (module.pdb) {
     const std::filesystem::path folder = system::to_path(file.path()).parent_path();
     const std::string beside =

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "pvanalyze/listings/il/assembly.h"
+#include "pvanalyze/symbols/il/assembly.h"
 
 namespace pvanalyze::il {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "pvanalyze/listings/il/assembly.h"
+#include "pvanalyze/symbols/il/assembly.h"
 #include "pvanalyze/symbols/pdb/portable_pdb.h"
 
 namespace pvanalyze::il {

@@ -135,6 +135,16 @@ void SymbolFolders::Candidate::load() {
   if (!pdb) obstacle = is_windows_pdb(storage->bytes()) ? Obstacle::windows_pdb : Obstacle::damaged;
 }
 
+void SymbolFolders::Candidate::load_assembly() {
+  if (std::exchange(is_assembly_loaded, true)) return;
+  assembly_storage = content();
+  try {
+    if (assembly_storage) assembly.emplace(assembly_storage->bytes());
+  } catch (const InputError&) {
+    return;  // Lines can do without it.
+  }
+}
+
 bool SymbolFolders::Candidate::is_named_after(const Module& module) const {
   const std::string_view name = file_name_of(path);
   if (is_assembly) return equals_ignoring_case(program_name_of(name), module.name);
@@ -160,6 +170,23 @@ std::variant<const PortablePdb*, Obstacle> SymbolFolders::find_among_candidates(
     if (is_namesake) obstacle = std::min(obstacle, candidate.obstacle);
   }
   return obstacle;
+}
+
+const il::Assembly* SymbolFolders::find_assembly(const Module& module) {
+  if (const il::Assembly* const found = find_assembly_among_candidates(module)) return found;
+  open_bundles();
+  return find_assembly_among_candidates(module);
+}
+
+const il::Assembly* SymbolFolders::find_assembly_among_candidates(const Module& module) {
+  for (Candidate& candidate : candidates_) {
+    if (!candidate.is_assembly || !candidate.is_named_after(module)) continue;
+    candidate.load_assembly();
+    const std::optional<PdbIdentity> built =
+        candidate.assembly ? candidate.assembly->pdb_identity() : std::nullopt;
+    if (built && built->signature == module.pdb->signature) return &*candidate.assembly;
+  }
+  return nullptr;
 }
 
 }  // namespace pvanalyze::pdb

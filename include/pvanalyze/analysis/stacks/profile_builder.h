@@ -68,7 +68,7 @@ class ProfileBuilder {
   const Treatment& treatment_of(FunctionId function);
   bool is_of_application(FunctionId id);
   FrameId frame_for(FunctionId function);
-  FrameId with_line(FrameId method, const Location& location);
+  FrameId with_line(FrameId method, const Location& location, FunctionId callee);
   bool keeps_methods() const {
     return options_.grouping == Grouping::method || options_.grouping == Grouping::line;
   }

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "pvanalyze/listings/il/assembly.h"
 #include "pvanalyze/symbols/frame_name.h"
+#include "pvanalyze/symbols/il/assembly.h"
 
 namespace pvanalyze::il {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "pvanalyze/base/storage.h"
-#include "pvanalyze/listings/il/assembly.h"
+#include "pvanalyze/symbols/il/assembly.h"
 #include "pvanalyze/symbols/metadata/bundle.h"
 
 namespace pvanalyze::il {

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "pvanalyze/listings/il/assembly.h"
 #include "pvanalyze/listings/method_pattern.h"
+#include "pvanalyze/symbols/il/assembly.h"
 
 namespace pvanalyze::il {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "pvanalyze/base/interner.h"
-#include "pvanalyze/listings/il/assembly.h"
 #include "pvanalyze/symbols/frame_name.h"
+#include "pvanalyze/symbols/il/assembly.h"
 
 namespace pvanalyze::il {
 

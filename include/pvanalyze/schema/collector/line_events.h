@@ -14,7 +14,8 @@ struct MethodLines : Stored<MethodLines, 23, 2> {
   uint32_t token = 0;
   std::string file;  // on the machine that built the program
   // "0:12 4:13 15:0": the IL offset at which each statement begins, and its line. Code that the compiler
-  // added has line 0.
+  // added has line 0. If the assembly was found, each piece of IL has an entry, and that goes on with the
+  // members of il::CodePiece: "4:13:25:0:15,40:get_Price,Round".
   std::string lines;
   std::string checksum;  // of the file, by SHA-256 or SHA-1, in hexadecimal
 

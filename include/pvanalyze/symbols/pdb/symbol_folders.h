@@ -1,5 +1,5 @@
-// Finds a module's PDB among the files of the folders that the user named. A PDB is chosen by its signature,
-// whatever the file is called. No path from a trace is ever opened.
+// Finds a module's PDB and assembly among the files of the folders that the user named. A PDB is chosen by
+// its signature, whatever the file is called. No path from a trace is ever opened.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,7 @@
 
 #include "pvanalyze/base/storage.h"
 #include "pvanalyze/symbols/frame.h"
+#include "pvanalyze/symbols/il/assembly.h"
 #include "pvanalyze/symbols/metadata/bundle.h"
 #include "pvanalyze/symbols/pdb/portable_pdb.h"
 
@@ -40,6 +41,9 @@ class SymbolFolders {
   // The PDB lasts as long as this object.
   std::variant<const PortablePdb*, Obstacle> find(const Module& module);
 
+  // For a module whose PDB was found. Null unless a file of its name was built with that PDB.
+  const il::Assembly* find_assembly(const Module& module);
+
  private:
   struct Candidate {
     std::string path;
@@ -49,13 +53,18 @@ class SymbolFolders {
     std::unique_ptr<Storage> storage;
     std::optional<PortablePdb> pdb;
     Obstacle obstacle = Obstacle::other_build;  // for a module that it is named after, and does not fit
+    bool is_assembly_loaded = false;
+    std::unique_ptr<Storage> assembly_storage;
+    std::optional<il::Assembly> assembly;
 
     void load();
+    void load_assembly();
     std::unique_ptr<Storage> content() const;
     bool is_named_after(const Module& module) const;
   };
 
   std::variant<const PortablePdb*, Obstacle> find_among_candidates(const Module& module);
+  const il::Assembly* find_assembly_among_candidates(const Module& module);
   void open_bundles();
 
   std::deque<Candidate> candidates_;

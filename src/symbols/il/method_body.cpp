@@ -1,4 +1,4 @@
-#include "pvanalyze/listings/il/method_body.h"
+#include "pvanalyze/symbols/il/method_body.h"
 
 namespace pvanalyze::il {
 namespace {

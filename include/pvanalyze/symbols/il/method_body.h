@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "pvanalyze/base/byte_reader.h"
-#include "pvanalyze/listings/il/opcodes.h"
+#include "pvanalyze/symbols/il/opcodes.h"
 #include "pvanalyze/symbols/metadata/token.h"
 
 namespace pvanalyze::il {

@@ -1,8 +1,9 @@
-#include "pvanalyze/listings/il/assembly.h"
+#include "pvanalyze/symbols/il/assembly.h"
 
 #include <algorithm>
 
 #include "pvanalyze/base/errors.h"
+#include "pvanalyze/base/unicode.h"
 #include "pvanalyze/symbols/metadata/rows.h"
 
 namespace pvanalyze::il {
@@ -66,6 +67,12 @@ std::string_view Assembly::name() const {
 
 bool Assembly::is_ready_to_run() const {
   return as_chars(cli_header_range(file_, native_code_range_at)).starts_with("RTR");
+}
+
+std::optional<PdbIdentity> Assembly::pdb_identity() const {
+  ByteReader entry(file_.debug_entry(metadata::DebugEntry::code_view));
+  if (as_chars(entry.bytes(4)) != "RSDS") return std::nullopt;
+  return PdbIdentity{entry.read<decltype(PdbIdentity::signature)>(), entry.u32(), from_utf8(entry.utf8z())};
 }
 
 std::vector<Token> Assembly::all(Table table) const {

@@ -6,7 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "pvanalyze/listings/il/method_body.h"
+#include "pvanalyze/symbols/frame.h"
+#include "pvanalyze/symbols/il/method_body.h"
 #include "pvanalyze/symbols/metadata/metadata.h"
 #include "pvanalyze/symbols/metadata/pe_file.h"
 
@@ -31,6 +32,7 @@ class Assembly {
 
   std::string_view name() const;
   bool is_ready_to_run() const;
+  std::optional<PdbIdentity> pdb_identity() const;
 
   std::vector<Token> all(Table table) const;
 

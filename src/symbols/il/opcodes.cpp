@@ -1,4 +1,4 @@
-#include "pvanalyze/listings/il/opcodes.h"
+#include "pvanalyze/symbols/il/opcodes.h"
 
 #include <array>
 
