@@ -8,17 +8,40 @@ namespace {
 
 using PieceAt = il::CodePieces::const_iterator;
 
-constexpr size_t most_merged_pieces = 32;
+constexpr size_t most_candidates = 32;
 
-// The pieces whose code may lie under one offset. The first is that of the offset itself.
-class MergedPieces {
+bool makes_call(const il::CodePiece& piece, std::string_view callee) {
+  return std::find(piece.calls.begin(), piece.calls.end(), callee) != piece.calls.end();
+}
+
+// Gathers the pieces that some code may be of, the likelier ones first.
+class Candidates {
  public:
-  MergedPieces(const il::CodePieces& pieces, const std::set<uint32_t>& mapped,
-               const MappedInstruction& instruction)
-      : pieces_(pieces), mapped_(mapped), found_{std::prev(pieces.upper_bound(instruction.il_offset))} {
-    const PieceAt own = found_.front();
-    if (!has_offset_from(instruction.il_offset + 1, own)) add_later_ones(instruction.is_call);
-    if (*mapped.lower_bound(own->first) == instruction.il_offset) add_earlier_ones();
+  Candidates(const il::CodePieces& pieces, const std::set<uint32_t>& mapped)
+      : pieces_(pieces), mapped_(mapped) {}
+
+  // The piece of that offset, and those that may have been merged with it.
+  void add_merged_at(const MappedInstruction& instruction) {
+    const PieceAt own = std::prev(pieces_.upper_bound(instruction.il_offset));
+    const size_t first = found_.size();
+    add(own);
+    if (!has_offset_from(instruction.il_offset + 1, own)) add_later_ones(first, instruction.is_call);
+    if (*mapped_.lower_bound(own->first) == instruction.il_offset)
+      add_earlier_ones(own, il::call_name(instruction.callee));
+  }
+
+  void add_leading_to(uint32_t offset, bool only_lost) {
+    if (!only_lost && !pieces_.contains(offset)) add(std::prev(pieces_.upper_bound(offset)));
+    for (auto piece = pieces_.begin(); piece != pieces_.end(); ++piece) {
+      const std::vector<uint32_t>& next = piece->second.next;
+      if (std::count(next.begin(), next.end(), offset) > 0 && (!only_lost || is_lost(piece))) add(piece);
+    }
+  }
+
+  void add_callers_of(std::string_view callee) {
+    for (auto piece = pieces_.begin(); piece != pieces_.end(); ++piece) {
+      if (makes_call(piece->second, callee)) add(piece);
+    }
   }
 
   const std::vector<PieceAt>& all() const { return found_; }
@@ -29,30 +52,31 @@ class MergedPieces {
     return entry != mapped_.end() && (std::next(piece) == pieces_.end() || *entry < std::next(piece)->first);
   }
 
-  bool add_if_lost(PieceAt piece) {
-    const bool is_new =
-        found_.size() < most_merged_pieces && std::count(found_.begin(), found_.end(), piece) == 0;
-    if (!is_new || has_offset_from(piece->first, piece)) return false;
+  bool is_lost(PieceAt piece) const { return !has_offset_from(piece->first, piece); }
+
+  bool add(PieceAt piece) {
+    if (found_.size() >= most_candidates || std::count(found_.begin(), found_.end(), piece) > 0) return false;
     found_.push_back(piece);
     return true;
   }
 
   // Work that depends on a condition may hardly ever be done, unless it is a loop's. A call shows that it
   // was.
-  void add_later_ones(bool is_call) {
-    for (size_t done = 0; done < found_.size();) {
+  void add_later_ones(size_t done, bool is_call) {
+    while (done < found_.size()) {
       const auto& [offset, piece] = *found_[done++];
       for (const uint32_t next : piece.next) {
         const auto later = pieces_.find(next);
-        if (later != pieces_.end() && (is_call || piece.next.size() == 1 || next <= offset))
-          add_if_lost(later);
+        if (later != pieces_.end() && is_lost(later) && (is_call || piece.next.size() == 1 || next <= offset))
+          add(later);
       }
     }
   }
 
-  void add_earlier_ones() {
-    for (PieceAt piece = found_.front(); piece != pieces_.begin();) {
-      if (!(--piece)->second.ends_in_store || !add_if_lost(piece)) return;
+  // A statement that has kept its offset may still have given its last call to the next.
+  void add_earlier_ones(PieceAt piece, std::string_view callee) {
+    while (piece != pieces_.begin() && (--piece)->second.ends_in_store) {
+      if (!(is_lost(piece) || makes_call(piece->second, callee)) || !add(piece)) return;
     }
   }
 
@@ -64,10 +88,10 @@ class MergedPieces {
 // How well a line explains a call.
 enum class CallFit : uint8_t { no_call, accessor, other_name, same_name };
 
-// The accessors of a `foreach` have their own names where they are called at all.
+// The methods of a `foreach` have their own names where they are called at all.
 CallFit fit_of(std::string_view call, std::string_view callee) {
   if (call == callee) return CallFit::same_name;
-  if (call == "MoveNext" || call == "get_Current") return CallFit::no_call;
+  if (call == "GetEnumerator" || call == "MoveNext" || call == "get_Current") return CallFit::no_call;
   return il::is_accessor(call) ? CallFit::accessor : CallFit::other_name;
 }
 
@@ -78,10 +102,8 @@ struct MergedLine {
   CallFit fit = CallFit::no_call;
 };
 
-std::vector<MergedLine> merged_lines(const MethodLines& method, const std::set<uint32_t>& mapped,
-                                     const MappedInstruction& instruction) {
-  const std::string callee = il::call_name(instruction.callee);
-  const MergedPieces pieces(method.pieces(), mapped, instruction);
+std::vector<MergedLine> lines_of(const MethodLines& method, const Candidates& pieces,
+                                 std::string_view callee) {
   std::vector<MergedLine> lines;
   for (const PieceAt piece : pieces.all()) {
     const std::optional<MethodLines::Statement> statement = method.at(piece->first);
@@ -93,6 +115,13 @@ std::vector<MergedLine> merged_lines(const MethodLines& method, const std::set<u
     for (const std::string& call : piece->second.calls) line->fit = std::max(line->fit, fit_of(call, callee));
   }
   return lines;
+}
+
+std::vector<MergedLine> merged_lines(const MethodLines& method, const std::set<uint32_t>& mapped,
+                                     const MappedInstruction& instruction) {
+  Candidates pieces(method.pieces(), mapped);
+  pieces.add_merged_at(instruction);
+  return lines_of(method, pieces, il::call_name(instruction.callee));
 }
 
 // Under another name than the IL's, the call is one of an inlined method, of a delegate, or of the runtime.
@@ -123,6 +152,25 @@ StatementChoice choose_statement(const MethodLines& method, const std::set<uint3
   // A call that no line has is one of the runtime, as for a cast.
   if (instruction.is_call) lines = merged_lines(method, mapped, {instruction.il_offset});
   return lines.size() > 1 ? choose_by_work(lines) : StatementChoice{instruction.il_offset};
+}
+
+std::optional<StatementChoice> choose_statement_between(const MethodLines& method,
+                                                        const std::set<uint32_t>& mapped,
+                                                        const IlNeighbours& neighbours,
+                                                        std::string_view callee) {
+  if (!method.pieces().contains(0)) return std::nullopt;
+  const std::string call = il::call_name(callee);
+  Candidates pieces(method.pieces(), mapped);
+  if (neighbours.after) pieces.add_leading_to(*neighbours.after, true);
+  if (neighbours.before) pieces.add_merged_at({*neighbours.before, true, callee});
+  if (neighbours.after && neighbours.is_inlined) pieces.add_leading_to(*neighbours.after, false);
+  pieces.add_callers_of(call);
+  std::vector<MergedLine> lines = lines_of(method, pieces, call);
+  const bool is_call = neighbours.is_inlined || !call.empty();
+  if (is_call) std::erase_if(lines, [](const MergedLine& line) { return line.fit == CallFit::no_call; });
+  if (lines.empty()) return std::nullopt;
+  if (lines.size() == 1) return StatementChoice{lines[0].il_offset};
+  return is_call ? choose_by_call(lines) : choose_by_work(lines);
 }
 
 }  // namespace pvanalyze

@@ -66,27 +66,13 @@ std::optional<SourceLine> SourceLines::look_up(const Location& location, Functio
     return std::nullopt;
   }
 
-  // The instruction after a call may begin the next statement.
-  auto native_offset = static_cast<uint32_t>(location.address - body->start);
-  if (location.kind == AddressKind::return_address && native_offset > 0) --native_offset;
-  const std::optional<IlRange> range = il_maps_.il_range(*body, native_offset);
-  if (!range) return std::nullopt;
-  const MethodLines& method = lines_of(location.function);
-  const std::optional<MethodLines::Statement> first = method.at(range->first);
-  const std::optional<MethodLines::Statement> last = method.at(range->last);
-  const bool is_one_line = first && last && first->line == last->line;
-  if (method.pieces().empty()) return is_one_line ? line_at(location.function, range->first) : std::nullopt;
-
-  const auto [mapped, is_new] = mapped_offsets_.try_emplace(location.body);
-  if (is_new) mapped->second = il_maps_.il_offsets(*body);
-  const bool spans_mapped_code =
-      mapped->second.upper_bound(range->first) != mapped->second.upper_bound(range->last);
-  if (!is_one_line && spans_mapped_code) return std::nullopt;
-  // Code that has no offset of its own is that of an inlined call.
-  const bool is_call = location.kind == AddressKind::return_address || range->first != range->last;
-  return line_of(location.function,
-                 choose_statement(method, mapped->second,
-                                  {range->first, is_call, code_.function(callee).name.method()}));
+  const CompiledStatements& statements =
+      compiled_.try_emplace(location.body, lines_of(location.function), il_maps_, *body).first->second;
+  const std::string_view callee_name =
+      callee == FunctionId::unnamed ? "" : code_.function(callee).name.method();
+  const std::optional<StatementChoice> choice =
+      statements.find(static_cast<uint32_t>(location.address - body->start), location.kind, callee_name);
+  return choice ? line_of(location.function, *choice) : std::nullopt;
 }
 
 std::optional<SourceLine> SourceLines::line_of(FunctionId function, const StatementChoice& choice) {

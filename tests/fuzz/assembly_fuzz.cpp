@@ -6,6 +6,7 @@
 #include "pvanalyze/listings/il/assembly_facts.h"
 #include "pvanalyze/listings/il/il_listing.h"
 #include "pvanalyze/listings/il/method_families.h"
+#include "pvanalyze/symbols/il/code_pieces.h"
 #include "pvanalyze/symbols/metadata/bundle.h"
 
 namespace {
@@ -25,6 +26,7 @@ void list_assembly(Bytes file) {
   SourceFiles sources({});
   il::Lister lister(assembly, nullptr, sources);
   for (const il::Token method : methods) {
+    il::pieces_of(assembly, method.value(), {0});
     const il::Listing listing = lister.list(method);
     require_utf8(listing.name.full());
     for (const il::ListedInstruction& instruction : listing.instructions) {

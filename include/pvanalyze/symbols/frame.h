@@ -67,7 +67,8 @@ struct MethodBody {
 // What an address says of where its thread was.
 enum class AddressKind : uint8_t {
   return_address,  // of the instruction after a call
-  exact,           // of the instruction at which the kernel interrupted the thread
+  exact,           // of the instruction itself
+  interrupted,     // of the next instruction when the kernel took its sample; the time went to the one before
   stopping_place,  // where the runtime's sampler could stop the thread, which is not where its time went
   inlined,         // nothing: the location is in an inlined method, and has an IL offset instead
 };

@@ -20,6 +20,13 @@ struct IlRange {
   bool operator==(const IlRange&) const = default;
 };
 
+// The offsets of the nearest code on both sides of some that has none.
+struct IlNeighbours {
+  std::optional<uint32_t> before;
+  std::optional<uint32_t> after;
+  bool is_inlined = false;  // or else it follows an epilog
+};
+
 class IlMaps : Analyzer {
  public:
   explicit IlMaps(Dispatcher& events);
@@ -34,6 +41,9 @@ class IlMaps : Analyzer {
 
   // Nothing in code that stands for no instruction, such as an epilog.
   std::optional<IlRange> il_range(const MethodBody& body, uint32_t native_offset) const;
+
+  // Nothing in code that has an offset, and in a prolog or an epilog.
+  std::optional<IlNeighbours> neighbours(const MethodBody& body, uint32_t native_offset) const;
 
   // Those that the map has for any code.
   std::set<uint32_t> il_offsets(const MethodBody& body) const;
@@ -61,6 +71,8 @@ class IlMaps : Analyzer {
   using Map = std::vector<Entry>;  // sorted; empty if it cannot be trusted
 
   const Map* map_of(const MethodBody& body) const;
+  static Map::const_iterator entry_at(const Map& map, uint32_t native_offset);
+  static bool is_past_epilog(const Map& map, uint32_t native_offset);
   static std::optional<IlRange> range_around(const Map& map, Map::const_iterator unmapped);
 
   bool is_keeping_ = false;

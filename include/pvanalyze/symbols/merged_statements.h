@@ -10,6 +10,7 @@
 #include <set>
 #include <string_view>
 
+#include "pvanalyze/symbols/il_maps.h"
 #include "pvanalyze/symbols/method_lines.h"
 
 namespace pvanalyze {
@@ -29,5 +30,12 @@ struct StatementChoice {
 // `mapped` are all the offsets in the map of that compilation.
 StatementChoice choose_statement(const MethodLines& method, const std::set<uint32_t>& mapped,
                                  const MappedInstruction& instruction);
+
+// The same for code that has no offset, and that the JIT has moved out of the order of the IL. It goes on
+// from the code before it, or leads to the code after it. Nothing if no statement fits.
+std::optional<StatementChoice> choose_statement_between(const MethodLines& method,
+                                                        const std::set<uint32_t>& mapped,
+                                                        const IlNeighbours& neighbours,
+                                                        std::string_view callee);
 
 }  // namespace pvanalyze

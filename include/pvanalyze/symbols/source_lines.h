@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "pvanalyze/base/interner.h"
+#include "pvanalyze/symbols/compiled_statements.h"
 #include "pvanalyze/symbols/il_maps.h"
-#include "pvanalyze/symbols/merged_statements.h"
 #include "pvanalyze/symbols/method_lines.h"
 #include "pvanalyze/symbols/pdb/symbol_folders.h"
 
@@ -70,7 +70,7 @@ class SourceLines {
   StoredLines stored_;
   std::optional<pdb::SymbolFolders> folders_;
   OrderedMap<FunctionId, MethodLines> methods_;
-  std::map<BodyId, std::set<uint32_t>> mapped_offsets_;
+  std::map<BodyId, CompiledStatements> compiled_;
   HashMap<ModuleId, const pdb::PortablePdb*> pdbs_;
   OrderedMap<Place, std::optional<SourceLine>> lines_;
   std::map<pdb::Obstacle, std::map<ModuleId, std::string>> obstacles_;  // with the modules' names

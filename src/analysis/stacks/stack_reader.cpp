@@ -49,7 +49,7 @@ const std::vector<Location>& StackReader::read(const RecordedStack& stack) {
   code_.resolve(stack.process, stack.addresses, stack.time_ms, locations_);
   const bool has_lost_root = is_cut();
   if (stack.cause == StackCause::kernel_sample && !locations_.empty())
-    locations_.front().kind = AddressKind::exact;
+    locations_.front().kind = AddressKind::interrupted;
   if (stack.cause == StackCause::runtime_sample) mark_stopping_place();
   if (has_event_writers()) {
     if (stack.cause == StackCause::runtime_event) fold_event_writer();
@@ -64,7 +64,7 @@ void StackReader::read_unwound(RecordedStack stack) {
       !stack.addresses.empty() && stack.addresses.back() == collector::lost_root_address;
   if (has_lost_root) stack.addresses = stack.addresses.first(stack.addresses.size() - 1);
   code_.resolve(stack.process, stack.addresses, stack.time_ms, locations_);
-  if (!locations_.empty()) locations_.front().kind = AddressKind::exact;
+  if (!locations_.empty()) locations_.front().kind = AddressKind::interrupted;
   fold_native_frames(locations_, stack.process, code_);
   if (stack.cause == StackCause::stored_wait) {
     fold_native_wait();

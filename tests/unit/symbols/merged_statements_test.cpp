@@ -66,6 +66,7 @@ TEST_CASE("a call belongs to the line that makes it", "[symbols][lines]") {
   CHECK(chosen_line(both, {0, 20}, {0, false, "Contains"}) == "2");  // inlined
   CHECK(chosen_line(both, {0, 20}, {0, true, "IndexOf"}) == "1 or 2");
   CHECK(chosen_line(both, {0, 20}, {0}) == "1 or 2");  // Compute may be inlined
+  CHECK(chosen_line("0:1:12:1:8:Split 8:2:2:0:20: 20:3:1:0::", {0, 8, 20}, {8, true, "Split"}) == "1");
   CHECK(chosen_line("0:1:40:0:8: 8:2:12:0:20:Contains 20:3:1:0::", {0, 20}, {0, true, "IndexOf"}) == "2");
   CHECK(chosen_line("0:1:2:1:8:get_Item 8:2:12:0:20:Trim 20:3:1:0::", {0, 20}, {0, true, "Find"}) ==
         "2 or 1");
