@@ -51,7 +51,8 @@ CodePiece piece_of(std::span<const Instruction> code, uint32_t end, const metada
   for (const Instruction& instruction : code) {
     const std::string callee = callee_of(instruction, tables);
     piece.work += work_of(instruction, callee);
-    reads_variable = reads_variable || is_one_of(instruction, {"ldloc", "ldarg", "ldfld", "callvirt"});
+    // With a `dup` it tests a value such as a lambda's cached delegate, and then uses it.
+    reads_variable = reads_variable || is_one_of(instruction, {"ldloc", "ldarg", "ldfld", "callvirt", "dup"});
     if (!callee.empty() && std::count(piece.calls.begin(), piece.calls.end(), callee) == 0)
       piece.calls.push_back(callee);
   }

@@ -84,6 +84,8 @@ TEST_CASE("a method's pieces come from its assembly, and are stored whole", "[sy
   // if (amount > 0) throw new InvalidOperationException(); kept = amount;
   CHECK(events_of(0x06000005).at(0).lines ==
         "0:48:1:0:4,10: 4:49:20:0::ctor,throw 10:50:11:0:21:box 21:51:1:0::");
+  // Try(() => Refuse(1)); begins by testing whether the delegate is cached.
+  CHECK(events_of(0x06000001).at(0).lines.find(" 9:19:2:0:17,40: ") != std::string::npos);
   for (uint32_t token = 0x06000001; token <= 0x06000009; ++token) {
     MethodLines stored;
     for (const collector::MethodLines& event : events_of(token)) stored.add(event);
