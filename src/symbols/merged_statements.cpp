@@ -22,7 +22,7 @@ class Candidates {
 
   // The piece of that offset, and those that may have been merged with it.
   void add_merged_at(const MappedInstruction& instruction) {
-    const PieceAt own = std::prev(pieces_.upper_bound(instruction.il_offset));
+    const auto own = std::prev(pieces_.upper_bound(instruction.il_offset));
     const size_t first = found_.size();
     add(own);
     if (!has_offset_from(instruction.il_offset + 1, own)) add_later_ones(first, instruction.is_call);
@@ -105,7 +105,7 @@ struct MergedLine {
 std::vector<MergedLine> lines_of(const MethodLines& method, const Candidates& pieces,
                                  std::string_view callee) {
   std::vector<MergedLine> lines;
-  for (const PieceAt piece : pieces.all()) {
+  for (const auto piece : pieces.all()) {
     const std::optional<MethodLines::Statement> statement = method.at(piece->first);
     if (!statement) continue;
     auto line = std::find_if(lines.begin(), lines.end(),

@@ -104,7 +104,7 @@ TEST_CASE("the chosen statement is the mapped one, or one that has no offset", "
     std::set<uint32_t> mapped;
     for (uint32_t offset = 0; offset < size; ++offset) {
       entries += fmt::format("{}:{}:{}:{}:{},{}:{} ", offset, random() % 20, random() % 30, random() % 2,
-                             offset + 1, random() % (4 * size), random() % 3 == 0 ? "Run" : "");
+                             offset + 1, random() % (uint64_t{4} * size), random() % 3 == 0 ? "Run" : "");
       if (random() % 4 == 0) mapped.insert(offset);
     }
     const MethodLines method = stored_method(entries);

@@ -1,5 +1,5 @@
 // CPU samples by the kernel, in place of the runtime's. The runtime can stop a thread only at safe points, so
-// its samples miss small methods and hot lines, and it costs the program a fifth of its speed or more.
+// its samples miss small methods and hot lines, and it costs a busy thread far more.
 #pragma once
 
 #include "pvanalyze/record/probe.h"
