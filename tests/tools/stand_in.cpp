@@ -136,6 +136,13 @@ class StandIn {
     return code;
   }
 
+  static void set_variable(const Channel& channel, ByteReader& request) {
+    tell("set " + read_string(request));
+    const bool has_value = request.u32() > 0;
+    if (!has_value) std::abort();  // as NativeAOT does
+    reply(channel, Message().number(0));
+  }
+
   void serve_port() {
     if (port_.empty()) return;
     if (!port_channel_) {
@@ -168,7 +175,7 @@ class StandIn {
       case 0x0502: return start_session(std::move(channel), request, true);
       case 0x0102: return stop_session(channel, request.u64());
       case 0x0104: return resume(channel);
-      case 0x0304: tell("set " + read_string(request)); return reply(channel, Message().number(0));
+      case 0x0304: return set_variable(channel, request);
       case 0x0404: return describe(channel);
       default: return reply(channel, Message().number(0x80131385), 0xFF);
     }

@@ -89,7 +89,8 @@ ByteWriter resume_request() {
 ByteWriter set_variable_request(std::string_view name, std::string_view value) {
   ByteWriter payload;
   put_ipc_string(payload, name);
-  put_ipc_string(payload, value);
+  // No string at all would remove the variable, but NativeAOT crashes on that.
+  payload.u32(static_cast<uint32_t>(ByteWriter().utf16z(value).size() / 2)).utf16z(value);
   return ipc_message(set_environment_variable, payload);
 }
 
