@@ -139,6 +139,19 @@ std::string entry_assembly_of(std::string_view command_line) {
   return std::string(before.substr(before.find_last_of("/\\\" ") + 1));
 }
 
+bool is_native_aot_method(std::string_view symbol) {
+  return !symbol.starts_with('_') && symbol.find("__") != std::string_view::npos &&
+         symbol.find("::") == std::string_view::npos;
+}
+
+bool is_native_aot_application(std::string_view symbol) {
+  std::string type = fold_case(symbol.substr(0, symbol.find("__")));
+  std::replace(type.begin(), type.end(), '_', '.');
+  constexpr std::string_view system_private = "s.p";
+  return is_native_aot_method(symbol) && type.find('.') != std::string::npos && !has_framework_name(type) &&
+         !is_in_family(type, system_private) && !is_in_family(type, package_names);
+}
+
 bool is_application(const Module& module, const FrameName& name) {
   if (name.kind() == FrameName::Kind::label) return false;
   const bool is_managed = name.kind() == FrameName::Kind::method;

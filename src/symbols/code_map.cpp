@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "pvanalyze/symbols/application.h"
 #include "pvanalyze/symbols/sampled_code.h"
 #include "pvanalyze/symbols/source_lines.h"
 
@@ -15,8 +16,8 @@ constexpr std::string_view no_methods_warning =
     "jitted frames have no names, because the trace does not list a .NET process's methods; record the "
     "runtime's JIT and Loader keywords, and its rundown";
 constexpr std::string_view offsets_note =
-    "a NativeAOT trace has no method names, so frames are shown as module+offset; `addr2line -f -e "
-    "PROGRAM.dbg OFFSET` names one, as does a debugger with the program's PDB";
+    "a frame of a NativeAOT program that has no name in the trace is shown as module+offset; `addr2line -f "
+    "-e PROGRAM.dbg OFFSET` names it, as does a debugger with the program's PDB";
 constexpr std::string_view unnamed_jitted_note =
     "[jitted]!? is code made at run time for which the trace has no name; the recorder leaves some out, such "
     "as names with letters outside ASCII";
@@ -148,6 +149,13 @@ SourceLines* CodeMap::lines() const {
   return lines_->has_any() ? lines_.get() : nullptr;
 }
 
+bool CodeMap::is_application(FunctionId id) const {
+  const Function& function = functions_[id];
+  if (function.name.kind() == FrameName::Kind::symbol && is_assembly(function.module))
+    return is_native_aot_application(function.name.method());
+  return pvanalyze::is_application(modules_[function.module], function.name);
+}
+
 const MethodBody* CodeMap::body(const Location& location) const {
   return location.body == BodyId::none ? nullptr : &compiled_[index_of(location.body)].body;
 }
@@ -163,7 +171,9 @@ CodeMap::Known CodeMap::look_up(ProcessId process, Space& space, uint64_t addres
       known.function = *sampled;
       return known;
     }
-    if (native.function) known.function = functions_.intern(*native.function);
+    // What the symbols of a NativeAOT program leave out are helpers of its runtime, and count as stubs.
+    if (native.function && !sampled_->has_symbols_at(address, time_ms))
+      known.function = functions_.intern(*native.function);
     explain_unnamed(process, known.function);
     return known;
   }

@@ -29,8 +29,11 @@ ModuleTable::ModuleTable(Dispatcher& events) {
       [this](const Event& event, const clr::ModuleNamed& module) {
         const std::string path = module.path.str();
         const std::string name(program_name_of(path));
-        if (module.is_native_aot_image())
+        if (module.is_native_aot_image()) {
           add_assembly(std::string(program_name_of(module.native_path.str())));
+          // Its rundown can write garbage after that path.
+          if (!entry_name_.empty()) add_assembly(entry_name_);
+        }
         if (name.empty()) return;
         add_assembly(name);
         const ModuleId id = add({name, path, pdb_identity_of(module)});

@@ -82,6 +82,12 @@ std::optional<Function> SampledCode::function_at(uint64_t address, double time_m
                                           : FrameName::of_unnamed(module_name)};
 }
 
+bool SampledCode::has_symbols_at(uint64_t address, double time_ms) {
+  sort_functions();
+  const Image* const image = image_at(address, time_ms);
+  return image != nullptr && (!image->functions.empty() || debug_file_of(*image) != nullptr);
+}
+
 ElfFile* SampledCode::debug_file_of(const Image& image) {
   const auto [entry, is_new] = debug_files_.try_emplace(image.build_id);
   if (is_new)

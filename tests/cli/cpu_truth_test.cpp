@@ -112,4 +112,15 @@ TEST_CASE("a recording by the kernel's sampler, in the second version of the eve
   CHECK_THAT(run("cpustacks biased-collect-net10 --format folded").out, has("Work.Allocate();[GC] "));
 }
 
+// The program printed 720 ms for the process, 444 for its GCs and 126 for Compute.
+TEST_CASE("the kernel's samples of a NativeAOT program tell its own code from the runtime's", "[cpu]") {
+  const Document profile = json_of("cpustacks biased-aot --strict --top 0");
+  CHECK(real(profile["totalCpuTimeMs"]) == about(720, 10));
+  CHECK(real(row_with(profile["items"], "name", "[GC]")["inclusiveMs"]) == about(444, 25));
+  CHECK(real(row_with(profile["items"], "name", "Work__Compute")["inclusiveMs"]) == about(126, 12));
+  const Result own = run("cpustacks biased-aot --app --format folded");
+  CHECK_THAT(own.out, has("Work__Allocate") && !has("Rhp") && !has("gc_heap") && !has("+0x"));
+  CHECK_THAT(own.err, !has("offset"));
+}
+
 }  // namespace pvanalyze::test

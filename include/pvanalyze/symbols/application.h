@@ -15,7 +15,12 @@ namespace pvanalyze {
 
 bool is_application(const Module& module, const FrameName& name);
 
-// Whether that is false for all of a module's frames. It is the slow part of the question.
+// A NativeAOT program is one file with the framework and the runtime. There the symbol of a managed method is
+// `Assembly_Namespace_Type__Method`, or `Type__Method` for a built-in type.
+bool is_native_aot_method(std::string_view symbol);
+bool is_native_aot_application(std::string_view symbol);
+
+// Whether `is_application` is false for all of a module's frames. It is the slow part of the question.
 bool holds_only_platform_code(const Module& module);
 
 // Whether a module beside the application is somebody else's library. `entry` is the program's entry

@@ -57,6 +57,7 @@ class CodeMap : Analyzer {
   const Function& function(FunctionId id) const { return functions_[id]; }
   const Module& module(ModuleId id) const { return modules_[id]; }
   bool is_assembly(ModuleId id) const { return modules_.is_assembly(id); }
+  bool is_application(FunctionId id) const;  // which includes its packages
   bool is_package(ModuleId id) const { return modules_.is_package(id); }
   // Null unless a method event covers the location.
   const MethodBody* body(const Location& location) const;

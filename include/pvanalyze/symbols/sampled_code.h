@@ -24,6 +24,8 @@ class SampledCode : Analyzer {
 
   // Nothing outside the modules. It is unnamed if only its module is known.
   std::optional<Function> function_at(uint64_t address, double time_ms);
+  // Whether any function of the module at that address has a name.
+  bool has_symbols_at(uint64_t address, double time_ms);
 
   struct InlinedCall {
     Function function;

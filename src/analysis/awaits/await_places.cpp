@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "pvanalyze/base/ranking.h"
-#include "pvanalyze/symbols/application.h"
 #include "pvanalyze/symbols/source_lines.h"
 
 namespace pvanalyze {
@@ -49,8 +48,8 @@ bool AwaitPlaces::is_of_application(const Location& location) {
   const auto [known, is_new] = application_functions_.try_emplace(location.function);
   if (is_new) {
     const Function& function = sites_.code().function(location.function);
-    known.value() = !sites_.code().is_package(function.module) &&
-                    is_application(sites_.code().module(function.module), function.name);
+    known.value() =
+        !sites_.code().is_package(function.module) && sites_.code().is_application(location.function);
   }
   return known->second;
 }

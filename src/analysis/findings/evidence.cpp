@@ -40,7 +40,9 @@ std::string words_for_leaf(const Profile& profile, const FrameTotals& leaf,
 
 std::string frame_in_evidence(const FrameName& name) {
   if (name.is_handler()) return name.full();
-  return std::string(last_units(name.shortened(evidence_name_room), evidence_name_room));
+  const std::string text = name.shortened(evidence_name_room);
+  if (utf16_length(text) <= evidence_name_room) return text;
+  return "..." + std::string(last_units(text, evidence_name_room - 3));
 }
 
 std::string place_in_evidence(const FrameName& place) {

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "pvanalyze/symbols/application.h"
-
 namespace pvanalyze {
 namespace {
 
@@ -67,7 +65,7 @@ bool may_wait_for_lock(CallSites& sites, const Origin& origin) {
   });
   if (innermost == methods.end()) return false;
   const Function& function = code.function(*innermost);
-  return is_application(code.module(function.module), function.name) && !code.is_package(function.module) &&
+  return code.is_application(*innermost) && !code.is_package(function.module) &&
          std::any_of(innermost, methods.end(), [&code](FunctionId caller) {
            return code.function(caller).name.qualified_method() ==
                   "System.Threading.ThreadPoolWorkQueue.Dispatch";

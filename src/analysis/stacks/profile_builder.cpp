@@ -120,7 +120,7 @@ bool ProfileBuilder::is_of_application(FunctionId id) {
   const Module& module = code_.module(function.module);
   const auto [is_platform, is_new] = platform_modules_.try_emplace(function.module);
   if (is_new) is_platform.value() = holds_only_platform_code(module) || code_.is_package(function.module);
-  return !is_platform->second && is_application(module, function.name);
+  return !is_platform->second && code_.is_application(id);
 }
 
 FrameId ProfileBuilder::frame_for(FunctionId function) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "pvanalyze/symbols/application.h"
-
 namespace pvanalyze {
 namespace {
 
@@ -54,8 +52,7 @@ bool RecordingWork::includes(const std::vector<Location>& stack) {
   const auto tracing = first_in(Role::traces);
   if (tracing == stack.end() || first_in(Role::serves_listeners) != stack.end()) return false;
   return std::none_of(stack.begin(), tracing, [&code = sites_.code()](const Location& frame) {
-    const Function& function = code.function(frame.function);
-    return is_application(code.module(function.module), function.name);
+    return code.is_application(frame.function);
   });
 }
 

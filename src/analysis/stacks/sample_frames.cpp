@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "pvanalyze/symbols/application.h"
+
 namespace pvanalyze {
 namespace {
 
@@ -11,7 +13,7 @@ bool is_managed_frame(const Location& location, ProcessId process, const CodeMap
   const FrameName& name = function.name;
   if (name.kind() == FrameName::Kind::method) return true;
   if (code.runtime(process).kind != "NativeAOT" || !code.is_assembly(function.module)) return false;
-  return !name.method().starts_with("Rh") && name.method().find("::") == std::string_view::npos;
+  return name.kind() != FrameName::Kind::symbol || is_native_aot_method(name.method());
 }
 
 }  // namespace

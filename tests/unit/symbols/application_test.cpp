@@ -94,4 +94,14 @@ TEST_CASE("a pattern that would never finish is an error", "[patterns]") {
       UsageError);
 }
 
+TEST_CASE("in a NativeAOT program, a symbol's name says whose code it is", "[symbols]") {
+  CHECK(is_native_aot_application("App_Depot_Parcel__get_Total"));
+  CHECK(is_native_aot_application("Systems_Program__Main"));
+  for (const char* const other :
+       {"S_P_CoreLib_System_SpanHelpers__Memmove", "System_Linq_System_Linq_Enumerable__Count",
+        "String__Equals_2", "Npgsql_Npgsql_NpgsqlCommand__Prepare", "RhpNewFast", "WKS::gc_heap::gc1",
+        "ep_rt_aot_volatile_load_uint64_t", "__managed__Main"})
+    CHECK_FALSE(is_native_aot_application(other));
+}
+
 }  // namespace pvanalyze::test
