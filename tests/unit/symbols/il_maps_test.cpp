@@ -1,6 +1,10 @@
 // From an offset in jitted code to the IL and the statement that it came from.
 #include "pvanalyze/symbols/il_maps.h"
 
+#include <fmt/format.h>
+
+#include <random>
+
 #include "pvanalyze/symbols/compiled_statements.h"
 #include "pvanalyze/trace/event_feed.h"
 #include "support/check.h"
@@ -116,6 +120,26 @@ TEST_CASE("inlined code that is out of order belongs to a neighbour that makes a
   CHECK(line_in(lines, map, 60, AddressKind::interrupted) == "139");
   CHECK(line_in(lines, map, 920, AddressKind::return_address, "ThrowKeyNotFound") == "none");
   CHECK(line_in(lines, map, 920, AddressKind::return_address, "MoveNext") == "138");
+}
+
+TEST_CASE("a call without a place belongs to the one line that makes it", "[symbols][lines][property]") {
+  std::mt19937 random(1);
+  constexpr uint32_t size = 20;
+  for (int round = 0; round < 300; ++round) {
+    const auto caller = static_cast<uint32_t>(random() % size);
+    std::string lines;
+    NativeAndIlOffsets map;
+    for (uint32_t offset = 0; offset < size; ++offset) {
+      lines += fmt::format("{}:{}:{}:{}:{},{}:{} ", offset, offset + 1, random() % 30, random() % 2,
+                           offset + 1, random() % (size + 5), offset == caller ? "Run" : "Other");
+      map.emplace_back(offset * 40, offset % 2 == 0 ? -1 : static_cast<int32_t>(random() % (size + 3)) - 3);
+    }
+    for (uint32_t offset = 0; offset < size; offset += 2) {
+      const std::string line = line_in(lines, map, offset * 40 + 5, AddressKind::return_address, "Run");
+      // Where its neighbours are in order, they decide.
+      if (il_range_in(map, offset * 40 + 4) == "none") REQUIRE(line == std::to_string(caller + 1));
+    }
+  }
 }
 
 }  // namespace pvanalyze::test
