@@ -40,7 +40,7 @@ std::string words_for_leaf(const Profile& profile, const FrameTotals& leaf,
 
 std::string frame_in_evidence(const FrameName& name) {
   if (name.is_handler()) return name.full();
-  const std::string text = name.shortened(evidence_name_room);
+  std::string text = name.shortened(evidence_name_room);
   if (utf16_length(text) <= evidence_name_room) return text;
   return "..." + std::string(last_units(text, evidence_name_room - 3));
 }
