@@ -14,6 +14,10 @@ bool makes_call(const il::CodePiece& piece, std::string_view callee) {
   return std::find(piece.calls.begin(), piece.calls.end(), callee) != piece.calls.end();
 }
 
+bool leads_to(const il::CodePiece& piece, uint32_t offset) {
+  return std::find(piece.next.begin(), piece.next.end(), offset) != piece.next.end();
+}
+
 // Gathers the pieces that some code may be of, the likelier ones first.
 class Candidates {
  public:
@@ -33,8 +37,7 @@ class Candidates {
   void add_leading_to(uint32_t offset, bool only_lost) {
     if (!only_lost && !pieces_.contains(offset)) add(std::prev(pieces_.upper_bound(offset)));
     for (auto piece = pieces_.begin(); piece != pieces_.end(); ++piece) {
-      const std::vector<uint32_t>& next = piece->second.next;
-      if (std::count(next.begin(), next.end(), offset) > 0 && (!only_lost || is_lost(piece))) add(piece);
+      if (leads_to(piece->second, offset) && (!only_lost || is_lost(piece))) add(piece);
     }
   }
 
@@ -54,6 +57,11 @@ class Candidates {
 
   bool is_lost(PieceAt piece) const { return !has_offset_from(piece->first, piece); }
 
+  bool is_loop_start(PieceAt piece) const {
+    return std::any_of(piece, pieces_.end(),
+                       [piece](const auto& later) { return leads_to(later.second, piece->first); });
+  }
+
   bool add(PieceAt piece) {
     if (found_.size() >= most_candidates || std::count(found_.begin(), found_.end(), piece) > 0) return false;
     found_.push_back(piece);
@@ -70,13 +78,22 @@ class Candidates {
         if (later != pieces_.end() && is_lost(later) && (is_call || piece.next.size() == 1 || next <= offset))
           add(later);
       }
+      // A loop begins with a jump over its body to its test, and the body's code may come first.
+      const auto skipped = pieces_.upper_bound(offset);
+      const bool jumps_on =
+          piece.next.size() == 1 && skipped != pieces_.end() && piece.next[0] > skipped->first;
+      if (jumps_on && is_lost(skipped) && is_loop_start(skipped)) add(skipped);
     }
   }
 
   // A statement that has kept its offset may still have given its last call to the next.
   void add_earlier_ones(PieceAt piece, std::string_view callee) {
+    // With more work it may call the runtime, as for a cast.
+    const bool lacks_the_call = !callee.empty() && piece->second.work <= 1;
     while (piece != pieces_.begin() && (--piece)->second.ends_in_store) {
-      if (!(is_lost(piece) || makes_call(piece->second, callee)) || !add(piece)) return;
+      const bool has_the_call =
+          makes_call(piece->second, callee) || (lacks_the_call && !piece->second.calls.empty());
+      if (!(is_lost(piece) || has_the_call) || !add(piece)) return;
     }
   }
 
@@ -88,10 +105,12 @@ class Candidates {
 // How well a line explains a call.
 enum class CallFit : uint8_t { no_call, accessor, other_name, same_name };
 
-// The methods of a `foreach` have their own names where they are called at all.
+// The methods of a `foreach` have their own names where they are called at all. Only an inlined
+// `GetEnumerator` may call the runtime, to allocate.
 CallFit fit_of(std::string_view call, std::string_view callee) {
   if (call == callee) return CallFit::same_name;
-  if (call == "GetEnumerator" || call == "MoveNext" || call == "get_Current") return CallFit::no_call;
+  if (call == "GetEnumerator") return callee.empty() ? CallFit::accessor : CallFit::no_call;
+  if (call == "MoveNext" || call == "get_Current") return CallFit::no_call;
   return il::is_accessor(call) ? CallFit::accessor : CallFit::other_name;
 }
 
@@ -140,6 +159,14 @@ StatementChoice choose_by_work(std::vector<MergedLine> lines) {
           2 * lines[1].work > lines[0].work ? std::optional(lines[1].il_offset) : std::nullopt};
 }
 
+// A line under a condition, whose far greater work would show no call.
+std::optional<uint32_t> conditional_rival(const std::vector<MergedLine>& lines) {
+  const auto rival = std::find_if(lines.begin(), lines.end(), [&lines](const MergedLine& line) {
+    return line.fit < CallFit::other_name && line.work > 4 * lines.front().work;
+  });
+  return rival == lines.end() ? std::nullopt : std::optional(rival->il_offset);
+}
+
 }  // namespace
 
 StatementChoice choose_statement(const MethodLines& method, const std::set<uint32_t>& mapped,
@@ -151,7 +178,9 @@ StatementChoice choose_statement(const MethodLines& method, const std::set<uint3
   if (lines.size() > 1 && std::any_of(lines.begin(), lines.end(), tells)) return choose_by_call(lines);
   // A call that no line has is one of the runtime, as for a cast.
   if (instruction.is_call) lines = merged_lines(method, mapped, {instruction.il_offset});
-  return lines.size() > 1 ? choose_by_work(lines) : StatementChoice{instruction.il_offset};
+  if (lines.size() > 1) return choose_by_work(lines);
+  return {instruction.il_offset,
+          conditional_rival(merged_lines(method, mapped, {instruction.il_offset, true}))};
 }
 
 std::optional<StatementChoice> choose_statement_between(const MethodLines& method,

@@ -117,7 +117,7 @@ TEST_CASE("inlined code that is out of order belongs to a neighbour that makes a
                                {175, -1}, {756, 53}, {886, 78}, {889, -3}, {904, 24}, {910, -1}};
   CHECK(line_in(lines, map, 300, AddressKind::interrupted, "get_Item") == "139");
   CHECK(line_in(lines, map, 300, AddressKind::return_address, "GetHashCode") == "139 or 140");
-  CHECK(line_in(lines, map, 60, AddressKind::interrupted) == "139");
+  CHECK(line_in(lines, map, 60, AddressKind::interrupted, "get_Item") == "139");
   CHECK(line_in(lines, map, 920, AddressKind::return_address, "ThrowKeyNotFound") == "none");
   CHECK(line_in(lines, map, 920, AddressKind::return_address, "MoveNext") == "138");
 }

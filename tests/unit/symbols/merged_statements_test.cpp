@@ -40,6 +40,10 @@ TEST_CASE("a statement without an offset gets the code if it has the most work",
   CHECK(chosen_line(loop, {0, 3, 46, 51, 76}, {51}) == "37");
   CHECK(chosen_line(loop, {0, 3, 46, 51, 76}, {46}) == "38");
   CHECK(chosen_line(loop, {0, 3, 46, 51, 76}, {51, true, "MoveNext"}) == "35");
+  // .NET 8 puts the body's code before the loop's test.
+  CHECK(chosen_line(loop, {0, 3, 46, 51, 76}, {3}) == "37 or 35");
+  CHECK(chosen_line(loop, {0, 3, 46, 51, 76}, {3, true}) == "35 or 37");  // An enumerator is allocated.
+  CHECK(chosen_line(loop, {0, 3, 24, 46, 51, 76}, {3}) == "35");
   CHECK(chosen_line(loop, {0, 3, 24, 46, 51, 76}, {51}) == "35");
   CHECK(chosen_line("0:1:4:0:5: 5:2:5:0:9: 9:3:1:0::", {0, 9}, {0}) == "2 or 1");
 }
@@ -53,6 +57,7 @@ TEST_CASE("work that may not have been done takes no other line's time", "[symbo
   const std::string under_condition = "0:1:3:0:5,20: 5:2:30:0:20:Log 20:3:1:0::";
   CHECK(chosen_line(under_condition, {0, 20}, {0}) == "1");
   CHECK(chosen_line(under_condition, {0, 20}, {0, true, "Log"}) == "2");
+  CHECK(chosen_line("0:1:3:0:5,20: 5:2:30:0:20: 20:3:1:0::", {0, 20}, {0}) == "1 or 2");
   const std::string under_static_flag = "0:1:11:0:5:Run 5:2:2:0:: 9:3:30:0:20:Log 20:4:1:0::";
   CHECK(chosen_line(under_static_flag, {0, 20}, {0, true, "Inner"}) == "1");
   // The statement goes on under another offset, so the code of the next cannot be here.
@@ -67,6 +72,8 @@ TEST_CASE("a call belongs to the line that makes it", "[symbols][lines]") {
   CHECK(chosen_line(both, {0, 20}, {0, true, "IndexOf"}) == "1 or 2");
   CHECK(chosen_line(both, {0, 20}, {0}) == "1 or 2");  // Compute may be inlined
   CHECK(chosen_line("0:1:12:1:8:Split 8:2:2:0:20: 20:3:1:0::", {0, 8, 20}, {8, true, "Split"}) == "1");
+  CHECK(chosen_line("0:1:12:1:8:Split 8:2:1:0:20: 20:3:1:0::", {0, 8, 20}, {8, true, "SplitCore"}) == "1");
+  CHECK(chosen_line("0:1:12:1:8:Split 8:2:3:0:20: 20:3:1:0::", {0, 8, 20}, {8, true, "ChkCast"}) == "2");
   CHECK(chosen_line("0:1:40:0:8: 8:2:12:0:20:Contains 20:3:1:0::", {0, 20}, {0, true, "IndexOf"}) == "2");
   CHECK(chosen_line("0:1:2:1:8:get_Item 8:2:12:0:20:Trim 20:3:1:0::", {0, 20}, {0, true, "Find"}) ==
         "2 or 1");
@@ -109,7 +116,7 @@ TEST_CASE("the chosen statement is the mapped one, or one that has no offset", "
     }
     const MethodLines method = stored_method(entries);
     for (const uint32_t offset : mapped) {
-      const StatementChoice choice = choose_statement(method, mapped, {offset, random() % 2 == 0, "Other"});
+      const StatementChoice choice = choose_statement(method, mapped, {offset, random() % 2 == 0});
       for (const uint32_t chosen : {choice.likeliest, choice.rival.value_or(offset)})
         REQUIRE((chosen == offset || (chosen < size && !mapped.contains(chosen))));
       if (choice.rival)
