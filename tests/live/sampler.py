@@ -93,7 +93,9 @@ class SamplerChecks:
         rows = self.profile("--group-by", "line", "--app", "--top", "0")["items"]
         for method in "AfterLoopHead", "AfterIndexer", "UsedOnce":
             hottest = next(row for row in rows if f".{method}(" in row["name"])
-            expect(hottest["line"] == line_marked(method) and hottest["otherLine"] is None,
+            # Once optimised, a call under another name may also be the indexer's, on the line before.
+            rivals = (None, line_marked(method) - 1) if method == "AfterIndexer" else (None,)
+            expect(hottest["line"] == line_marked(method) and hottest["otherLine"] in rivals,
                    f"{method} has its hot line, which the JIT has merged with a neighbour")
         expect(self.share(".MoveNext(", within=".AfterLoopHead(") < 0.3, "that time is not the enumerator's")
 
